@@ -1,0 +1,1 @@
+"""Tandem trains a machine translator from the text you have, in the time you have."""

@@ -1,0 +1,1 @@
+"""Counting: word alignment, lexicon induction, sentence mining and finding bad pairs."""

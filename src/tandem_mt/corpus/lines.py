@@ -1,0 +1,91 @@
+"""The one reader of lines, for training, translation, scoring and standard input."""
+
+import bz2
+import gzip
+import lzma
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+
+from tandem_mt.errors import UserError
+
+Pair = tuple[str, str]
+
+MAX_LINE_BYTES = 1_000_000
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format: `.tmx` for `memory.TMX.gz`."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
+    """The file's bytes, decompressed if its suffix calls for that."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+            yield stream
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror or error}. Check the name and the file.") from error
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
+        raise UserError(f"{path} is a damaged archive ({error}). Download or compress it again.") from error
+
+
+def line_blocks(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
+    """Whole lines, in blocks as large as have arrived, so that a pipe never waits. Only LF ends a line."""
+    lines_read, rest = 0, b""
+    while chunk := stream.read1(MAX_LINE_BYTES // 4):
+        pending = rest + chunk
+        if len(pending) > MAX_LINE_BYTES and pending.find(b"\n", 0, MAX_LINE_BYTES + 1) < 0:
+            raise UserError(
+                f"{name}, line {lines_read + 1} is longer than {MAX_LINE_BYTES:,} bytes. "
+                "Save the file with one sentence or paragraph a line, each ended by LF or CRLF."
+            )
+        whole, ended, rest = pending.rpartition(b"\n")
+        if ended:
+            block = _decode(whole, name, lines_read)
+            lines_read += len(block)
+            yield block
+    if rest:
+        yield _decode(rest, name, lines_read)
+
+
+def _decode(block: bytes, name: str, lines_before: int) -> list[str]:
+    try:
+        text = block.decode("utf-8" if lines_before else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+        raise UserError(f"{name}, line {line} is not UTF-8. Save the file as UTF-8.") from error
+    return [line.removesuffix("\r") for line in text.split("\n")]
+
+
+def stream_lines(path: Path) -> Iterator[str]:
+    with open_bytes(path) as stream:
+        for block in line_blocks(stream, str(path)):
+            yield from block
+
+
+def read_lines(path: Path) -> list[str]:
+    return list(stream_lines(path))
+
+
+def read_aligned(*paths: Path) -> list[list[str]]:
+    """The lines of files that must match line for line."""
+    files = [read_lines(path) for path in paths]
+    for path, lines in zip(paths, files, strict=True):
+        if len(lines) != len(files[0]):
+            raise UserError(
+                f"{paths[0]} has {len(files[0]):,} lines but {path} has {len(lines):,}. "
+                "Line N of one must go with line N of the other."
+            )
+    return files
+
+
+def tidy(text: str) -> str:
+    """The form in which a network sees text: composed accents and single spaces. NFKC would turn 10⁶ into 106."""
+    return " ".join(unicodedata.normalize("NFC", text).split())

@@ -1,0 +1,43 @@
+"""Writing files so that a failure never leaves half of one."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from tandem_mt.errors import UserError
+
+PathLike = str | os.PathLike[str]
+PARTIAL_SUFFIX = ".partial"
+
+
+@contextmanager
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace `path` only once all of them are on the disk."""
+    if path.exists() and not path.is_file() and not path.is_dir():  # A pipe or a device cannot be replaced.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    if path.is_dir() or not path.parent.is_dir():
+        raise UserError(f"Cannot write {path}. Name a file in a folder that exists.")
+    path = path.resolve()
+    partial = path.with_name(f".{path.name}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    with atomic_writer(path) as stream:
+        stream.write(content.encode() if isinstance(content, str) else content)
+
+
+def refuse_to_overwrite_inputs(output: Path, inputs: Iterable[Path]) -> None:
+    if output.is_file() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise UserError(f"{output} is also an input, and would be overwritten. Name another output file.")

@@ -1,0 +1,1 @@
+"""What a user asks for, one file each, put together from the other rooms."""

@@ -1,0 +1,1 @@
+"""One file a training method: its losses, and nothing about time, disks or logging."""

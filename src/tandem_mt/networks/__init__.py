@@ -1,0 +1,1 @@
+"""The generators, the discriminators, and search over one narrow interface."""

@@ -1,0 +1,1 @@
+"""The one loop, with its batches, optimiser, budget, checkpoints and recipes."""

@@ -1,0 +1,1 @@
+"""Sentences to ids and back, with nothing lost."""
