@@ -1,0 +1,46 @@
+"""Language codes, matched as people write them: `DE`, `de-DE`, `de_DE`, `zh-Hans`."""
+
+import re
+from collections.abc import Sequence
+
+from tandem_mt.errors import UserError
+
+# Looser than BCP 47, since the user's language may have no registered code.
+_CODE = re.compile(r"[a-z]{2,8}([-_][a-z0-9]{1,8})*", re.ASCII | re.IGNORECASE)
+
+
+def is_language_code(text: str) -> bool:
+    return _CODE.fullmatch(text) is not None
+
+
+def check_languages(source: str, target: str) -> None:
+    for code in (source, target):
+        if not is_language_code(code):
+            raise UserError(f"{code!r} is not a language code. Give the two languages first, as in: de en")
+    if _subtags(source) == _subtags(target):
+        raise UserError(f"{source} and {target} are one language. Give two different codes, such as pt-BR and pt-PT.")
+
+
+def same_language(first: str, second: str) -> bool:
+    """Whether the codes agree once case, script and region are set aside."""
+    return _subtags(first)[0] == _subtags(second)[0]
+
+
+def find_language(wanted: str, offered: Sequence[str]) -> int | None:
+    """The index of the offered code nearest to `wanted`, or None if none is of that language."""
+    nearness = {index: _nearness(wanted, code) for index, code in enumerate(offered) if same_language(wanted, code)}
+    nearest = [index for index in nearness if nearness[index] == max(nearness.values())]
+    if len(nearest) > 1:
+        choices = " or ".join(offered[index] for index in nearest)
+        raise UserError(f"The language {wanted} could mean {choices}. Give the full code of one.")
+    return nearest[0] if nearest else None
+
+
+def _nearness(first: str, second: str) -> tuple[int, int]:
+    """More subtags in common is nearer, and then fewer that differ."""
+    ours, theirs = set(_subtags(first)), set(_subtags(second))
+    return len(ours & theirs), -len(ours ^ theirs)
+
+
+def _subtags(code: str) -> list[str]:
+    return code.strip().lower().replace("_", "-").split("-")
