@@ -1,6 +1,6 @@
 """Finding the pairs of a corpus that are not translations, by comparing them with pairs damaged on purpose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from tandem_mt.corpus.lines import Pair
 Span = tuple[int, int]
 
 MIN_PAIRS = 300
-DECOYS = 3_000  # Of each kind of damage.
+DECOYS = 1_500  # Of each kind of damage.
 MIN_SEPARATION = 1.5  # In standard deviations. Below it the model cannot tell pairs from decoys.
 
 
@@ -37,27 +37,41 @@ class Review:
 
 def review_pairs(pairs: Sequence[Pair]) -> Review:
     source, target = (Lines.of(WordCorpus([pair[side] for pair in pairs])) for side in (0, 1))
-    aligner = WordAligner.learn(source, target)
-    alignment = aligner.align(source, target)
     unrelated = np.zeros(len(pairs), bool)
-    if len(pairs) >= MIN_PAIRS:
-        features = _features(source, target, alignment)
-        for decoys in _decoys(source, target):
-            kept = np.flatnonzero(~unrelated)
-            unrelated[kept] = _resemble(features[kept], _features(*decoys, aligner.align(*decoys)))
+    partners = np.zeros(source.lengths.sum(), np.int16)
+    odd = np.arange(len(pairs)) % 2 == 1
+    for half in (odd, ~odd):  # Each half is judged by a model of the other, so that no pair vouches for itself.
+        aligner = WordAligner.learn(source[~half], target[~half])
+        alignment = aligner.align(source[half], target[half])
+        partners[np.repeat(half, source.lengths)] = alignment.partners
+        if len(pairs) >= MIN_PAIRS:
+            unrelated[half] = _damaged(aligner, source[half], target[half], alignment)
     starts = np.concatenate([[0], np.cumsum(source.lengths)])
-    return Review(unrelated, find_slip(pairs), source.corpus, target.corpus, alignment.partners, starts)
+    return Review(unrelated, find_slip(pairs), source.corpus, target.corpus, partners, starts)
 
 
-def _decoys(source: Lines, target: Lines) -> Iterator[tuple[Lines, Lines]]:
-    """Pairs with each kind of damage in turn: misaligned, the target cut short, the source cut short."""
-    random = np.random.default_rng(0)
-    chosen = random.permutation(len(source))[:DECOYS]
-    source, target = source[chosen], target[chosen]
-    kept_share = random.uniform(0.3, 0.6, len(chosen))
-    yield source, target[np.roll(np.arange(len(chosen)), 1)]
-    yield source, replace(target, lengths=np.ceil(target.lengths * kept_share).astype(int))
-    yield replace(source, lengths=np.ceil(source.lengths * kept_share).astype(int)), target
+def _damaged(aligner: WordAligner, source: Lines, target: Lines, alignment: Alignment) -> np.ndarray:
+    features = _features(source, target, alignment)
+    damaged = np.zeros(len(source), bool)
+    for damage in (_misalign, _cut_target, _cut_source):
+        sound = np.flatnonzero(~damaged)
+        chosen = np.random.default_rng(0).choice(sound, DECOYS)
+        decoys = damage(source[chosen], target[chosen])
+        damaged[sound] = _resemble(features[sound], _features(*decoys, aligner.align(*decoys)))
+    return damaged
+
+
+def _misalign(source: Lines, target: Lines) -> tuple[Lines, Lines]:
+    return source, target[::-1]
+
+
+def _cut_target(source: Lines, target: Lines) -> tuple[Lines, Lines]:
+    kept_share = np.linspace(0.35, 0.65, len(target))
+    return source, replace(target, lengths=np.round(target.lengths * kept_share).astype(int))
+
+
+def _cut_source(source: Lines, target: Lines) -> tuple[Lines, Lines]:
+    return _cut_target(target, source)[::-1]
 
 
 def _features(source: Lines, target: Lines, alignment: Alignment) -> np.ndarray:

@@ -20,8 +20,8 @@ from tandem_mt.align.words import WordCorpus
 
 MAX_WORDS = 400  # Work grows with the product of two lengths, so only this much of a line is read.
 BLOCK_CELLS = 250_000  # A cell is one word of a sentence against one word of its partner.
-SAMPLE_CELLS = 8_000_000
-ITERATIONS = 4
+SAMPLE_CELLS = 12_000_000
+ITERATIONS = 3
 SMOOTHING = 1.0  # Sightings without a link that every word starts with.
 MIN_UNLINKED = 0.1  # Any word may be left out of a free translation.
 CONFIDENT = 0.6  # Above a half in both directions, so that links are one to one.
@@ -83,6 +83,7 @@ class WordAligner:
         second_seen = np.maximum(second_counts, second_links) + SMOOTHING
         rows, columns = _entries(links)
         chance = first_seen[rows] * second_seen[columns]
+        self.links = links
         self.table = _with_values(links, links.data / np.sqrt(chance))  # From 0 to 1: translations of each other.
         self.lift = _with_values(links, links.data / chance * (first_counts.sum() + second_counts.sum()) / 2)
         self.first_unlinked = np.maximum(1 - first_links / first_seen, MIN_UNLINKED)
@@ -103,7 +104,7 @@ class WordAligner:
                 _, _, first_share, second_share = model._explain(grid)
                 expected += np.bincount(grid.entry, np.sqrt(first_share * second_share), links.nnz)
             links = _with_values(links, expected)
-        # Taking one link off every count removes what a single pair added: no pair vouches for itself.
+        # Taking one link off every count removes most of what any single pair added.
         links = _with_values(links, np.maximum(links.data - 1, 0)) + same_spelling(first.corpus, second.corpus)
         return cls(links if known is None else links + known, *(np.maximum(count - 1, 0) for count in counts))
 
