@@ -49,6 +49,9 @@ class Grams:
         """The sum of its grams' weights, for each sentence."""
         return np.add.reduceat(weights.take(self.buckets), self._starts, dtype=np.float32)
 
+    def mean(self, weights: np.ndarray) -> np.ndarray:
+        return self.total(weights) / np.maximum(self.lengths - 4, 1)
+
 
 @dataclass(frozen=True, eq=False)
 class LanguageGuesser:

@@ -36,6 +36,12 @@ def find_language(wanted: str, offered: Sequence[str]) -> int | None:
     return nearest[0] if nearest else None
 
 
+def find_both(languages: tuple[str, str], offered: Sequence[str]) -> tuple[int, int] | None:
+    """The indices of both languages, if they are offered as two different entries."""
+    source, target = (find_language(language, offered) for language in languages)
+    return None if source is None or target is None or source == target else (source, target)
+
+
 def _nearness(first: str, second: str) -> tuple[int, int]:
     """More subtags in common is nearer, and then fewer that differ."""
     ours, theirs = set(_subtags(first)), set(_subtags(second))

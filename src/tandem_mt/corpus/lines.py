@@ -5,7 +5,7 @@ import gzip
 import lzma
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
@@ -77,13 +77,18 @@ def read_lines(path: Path) -> list[str]:
 def read_aligned(*paths: Path) -> list[list[str]]:
     """The lines of files that must match line for line."""
     files = [read_lines(path) for path in paths]
-    for path, lines in zip(paths, files, strict=True):
-        if len(lines) != len(files[0]):
+    check_same_length(list(zip(paths, files, strict=True)))
+    return files
+
+
+def check_same_length(files: Sequence[tuple[Path, Sequence[str]]]) -> None:
+    first_path, first_lines = files[0]
+    for path, lines in files:
+        if len(lines) != len(first_lines):
             raise UserError(
-                f"{paths[0]} has {len(files[0]):,} lines but {path} has {len(lines):,}. "
+                f"{first_path} has {len(first_lines):,} lines but {path} has {len(lines):,}. "
                 "Line N of one must go with line N of the other."
             )
-    return files
 
 
 def tidy(text: str) -> str:
