@@ -46,14 +46,14 @@ class Lines:
         return Lines(self.corpus, self.starts[chosen], self.lengths[chosen])
 
     def words(self) -> np.ndarray:
-        return self.corpus.ids[_ranges(self.starts, self.lengths)]
+        return self.corpus.ids[ranges(self.starts, self.lengths)]
 
     def line_of_word(self) -> np.ndarray:
         return np.repeat(np.arange(len(self)), self.lengths)
 
     def places(self) -> np.ndarray:
         """Each word's place in its line, from 0."""
-        return _ranges(np.zeros_like(self.lengths), self.lengths)
+        return ranges(np.zeros_like(self.lengths), self.lengths)
 
     def word_counts(self) -> np.ndarray:
         return np.bincount(self.words(), minlength=len(self.corpus.words))
@@ -78,6 +78,7 @@ class Alignment(NamedTuple):
 class WordAligner:
     def __init__(self, links: sparse.csr_array, first_counts: np.ndarray, second_counts: np.ndarray) -> None:
         """`links` counts how often two words were linked, in text that held each word as often as its count says."""
+        links = links.sorted_indices()  # Looking up a cell is then a binary search.
         first_links, second_links = links.sum(axis=1), links.sum(axis=0)
         first_seen = np.maximum(first_counts, first_links) + SMOOTHING
         second_seen = np.maximum(second_counts, second_links) + SMOOTHING
@@ -88,6 +89,13 @@ class WordAligner:
         self.lift = _with_values(links, links.data / chance * (first_counts.sum() + second_counts.sum()) / 2)
         self.first_unlinked = np.maximum(1 - first_links / first_seen, MIN_UNLINKED)
         self.second_unlinked = np.maximum(1 - second_links / second_seen, MIN_UNLINKED)
+
+    @classmethod
+    def from_table(cls, table: sparse.csr_array, first_counts: np.ndarray, second_counts: np.ndarray) -> "WordAligner":
+        """A model from a word list alone, supposing that the rarer word of an entry is linked half of the time."""
+        rows, columns = _entries(table)
+        links = table.data * np.minimum(first_counts[rows], second_counts[columns]) / 2
+        return cls(_with_values(table, links), first_counts, second_counts)
 
     @classmethod
     def learn(cls, first: Lines, second: Lines, known: sparse.csr_array | None = None) -> "WordAligner":
@@ -141,7 +149,7 @@ class _Grid:
         pair = first.line_of_word()
         widths = second.lengths[pair]
         rows = np.repeat(np.arange(len(pair), dtype=np.int32), widths)
-        columns = _ranges((np.cumsum(second.lengths) - second.lengths)[pair], widths)
+        columns = ranges((np.cumsum(second.lengths) - second.lengths)[pair], widths)
         entries = _find_entries(table, np.repeat(self.first_words, widths), self.second_words[columns])
         found = np.flatnonzero(entries >= 0)
         self.first, self.second, self.entry = rows[found], columns[found].astype(np.int32), entries[found]
@@ -190,7 +198,7 @@ def _blocks(first: Lines, second: Lines) -> Iterator[tuple[Lines, Lines]]:
         yield first[start:end], second[start:end]
 
 
-def _ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """`range(start, start + length)` for each start, end to end."""
     return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
