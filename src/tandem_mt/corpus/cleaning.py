@@ -54,7 +54,7 @@ class Cleaner:
     """Learns what is usual from a sample, then judges a stream of any length. Both hold tidied pairs."""
 
     def __init__(self, sample: Sequence[Pair]) -> None:
-        sample = [pair for pair in dict.fromkeys(sample) if all(pair) and not _same_text(*pair)]
+        sample = [pair for pair in dict.fromkeys(sample) if all(pair) and pair[0] != pair[1]]
         enough = len(sample) >= LanguageFilter.MIN_PAIRS
         # Between close languages a copy is often the right translation, and spelling does not tell them apart.
         self._close = enough and languages_are_close(sample)
@@ -76,7 +76,7 @@ class Cleaner:
                     yield pair, COPY if self._is_untranslated(*pair) else oddity
 
     def _is_untranslated(self, source: str, target: str) -> bool:
-        return _same_text(source, target) and not self._close and not _needs_no_translation(source)
+        return source == target and not self._close and not _needs_no_translation(source)
 
     def _oddities(self, block: list[Pair]) -> list[str | None]:
         """Where several reasons apply, the one that says most is written last."""
@@ -90,11 +90,7 @@ class Cleaner:
         return list(reasons)
 
 
-def _same_text(source: str, target: str) -> bool:
-    return len(source) == len(target) and source.lower() == target.lower()
-
-
 def _needs_no_translation(text: str) -> bool:
-    """`OK`, `Firefox` and `10 / 20` are rightly the same in two languages."""
-    is_one_word = " " not in text and len(text.encode()) <= _LONGEST_SHARED_WORD_BYTES
-    return is_one_word or not any(character.isalpha() for character in text)
+    """`Firefox`, `%s GB` and `10 / 20` are rightly the same in two languages."""
+    words = [word for word in text.split() if word[0] not in "%{<" and any(map(str.isalpha, word))]
+    return not words or (len(words) == 1 and len(words[0].encode()) <= _LONGEST_SHARED_WORD_BYTES)

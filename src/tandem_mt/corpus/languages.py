@@ -44,7 +44,7 @@ def find_both(languages: tuple[str, str], offered: Sequence[str]) -> tuple[int, 
 
 def _nearness(first: str, second: str) -> tuple[int, int]:
     """More subtags in common is nearer, and then fewer that differ."""
-    ours, theirs = set(_subtags(first)), set(_subtags(second))
+    ours, theirs = set(_subtags(first)[1:]), set(_subtags(second)[1:])
     return len(ours & theirs), -len(ours ^ theirs)
 
 

@@ -29,8 +29,8 @@ class Spread:
 class LengthFilter:
     """Lengths are compared after scaling by the corpus's own ratio, as a Han character does the work of several."""
 
-    MAX_RATIO = 2.0
-    SLACK = 15  # Characters added to both sides, since `OK` may well become `Einverstanden`.
+    MAX_RATIO = 1.7
+    SLACK = 12  # Characters added to both sides, since `OK` may well become `Einverstanden`.
     MIN_DEVIATIONS = 4.0
 
     def __init__(self, sample: Sequence[Pair]) -> None:
@@ -64,8 +64,10 @@ class LanguageFilter:
         weights = LanguageGuesser.learn(sides).weights
         self._odds_weights = -weights, weights  # Positive for the side's own language.
         self._odds = [Spread.of(grams[side].mean(self._odds_weights[side])) for side in (0, 1)]
-        self._familiar_weights = [_familiarity_weights(side) for side in grams]
-        self._familiarity = [Spread.of(grams[side].mean(self._familiar_weights[side])) for side in (0, 1)]
+        # A sentence that was counted looks more familiar than a new one, so the usual range comes from the others.
+        counted = np.arange(len(sample)) % 4 > 0
+        self._familiar_weights = [_familiarity_weights(side, counted) for side in grams]
+        self._familiarity = [Spread.of(grams[side].mean(self._familiar_weights[side])[~counted]) for side in (0, 1)]
         self._knows_third_language = len(sample) >= self.MIN_PAIRS_FOR_THIRD_LANGUAGE
 
     def swapped_and_wrong(self, pairs: Sequence[Pair]) -> tuple[np.ndarray, np.ndarray]:
@@ -107,17 +109,17 @@ def languages_are_close(sample: Sequence[Pair]) -> bool:
     return bool(np.median(overlaps) > 0.4)
 
 
-def _familiarity_weights(grams: Grams) -> np.ndarray:
+def _familiarity_weights(grams: Grams, counted: np.ndarray) -> np.ndarray:
     """Each gram's log frequency, capped so that a few very common ones cannot vouch for a sentence.
 
     Each round counts without the least familiar fifth of the sentences, which unlearns any foreign ones.
     """
-    chosen = np.ones(len(grams.lengths), bool)
+    chosen = counted
     for _ in range(3):
         counts = grams.counts(chosen)
         weights = np.log1p(np.minimum(100_000 * counts / max(counts.sum(), 1), 20)).astype(np.float32)
         familiarity = grams.mean(weights)
-        chosen = familiarity >= np.quantile(familiarity, 0.2)
+        chosen = counted & (familiarity >= np.quantile(familiarity[counted], 0.2))
     return weights
 
 

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from tandem_mt.corpus.bitext.direction import is_reversed, locate
@@ -69,7 +70,7 @@ def order_in_name(path: Path, languages: tuple[str, str]) -> tuple[int, int] | N
     """(0, 1) or (1, 0) for a file whose name holds the two codes side by side."""
     words = re.split(r"[^a-z]+", path.name.lower())
     source, target = (re.split("[-_]", language.lower())[0] for language in languages)
-    neighbours = set(zip(words, words[1:], strict=False))
+    neighbours = set(pairwise(words))
     return (0, 1) if (source, target) in neighbours else (1, 0) if (target, source) in neighbours else None
 
 

@@ -1,9 +1,7 @@
-"""TSV, which has no quoting, and CSV as spreadsheets save it."""
+"""The pairs in a table, which may have a title, a header and further columns."""
 
-import csv
 import locale
-import os
-from collections import Counter
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
 from pathlib import Path
@@ -16,62 +14,26 @@ from tandem_mt.corpus.bitext.columns import (
     unnamed_columns_error,
 )
 from tandem_mt.corpus.bitext.direction import no_pairs_error
+from tandem_mt.corpus.bitext.rows import ROWS_INSPECTED, Row, csv_rows, tsv_rows
 from tandem_mt.corpus.languages import same_language
-from tandem_mt.corpus.lines import Pair, stream_lines
-from tandem_mt.errors import UserError
+from tandem_mt.corpus.lines import Pair
 
-Row = list[str]
-
-_ROWS_INSPECTED = 100
 _ROWS_ABOVE_HEADER = 10
-_DELIMITERS = "\t;,|"  # The first wins a tie, since sentences hold commas more often than semicolons.
+_NUMBER = re.compile(r"[-+\d.,:/%eE\s]*")
 
 
 def read_tsv(path: Path, languages: tuple[str, str], reverse: bool) -> Iterator[Pair]:
-    return _read_rows((line.split("\t") for line in stream_lines(path)), path, languages, reverse)
+    return _read_rows(tsv_rows(path), path, languages, reverse)
 
 
 def read_csv(path: Path, languages: tuple[str, str], reverse: bool) -> Iterator[Pair]:
-    return _read_rows(_csv_rows(path), path, languages, reverse)
-
-
-def _csv_rows(path: Path) -> Iterator[Row]:
-    lines = (line.replace("\r", " ") + "\n" for line in stream_lines(path))  # To `csv`, a lone CR ends a row.
-    head = list(islice(lines, _ROWS_INSPECTED))
-    if head and head[0].startswith("sep="):  # Excel's hint, which is no row.
-        head[0] = "\n"
-    delimiter, width = _find_delimiter(head)
-    reader = csv.reader(chain(head, lines), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for row in reader:
-            if any(row[width:]):
-                raise csv.Error(f"it has {len(row)} fields where other rows have {width}")
-            yield row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {line} is not valid CSV: {error}. "
-            f"Put quotes around a text that holds {delimiter!r} or a quote, and double each quote inside it."
-        ) from error
-
-
-def _find_delimiter(lines: Sequence[str]) -> tuple[str, int]:
-    """The delimiter that cuts most rows into the same number of fields, and the most fields that a row may have."""
-    best_count, best = 0, (",", 1)
-    for delimiter in _DELIMITERS:
-        rows = csv.reader((line[:1000] for line in lines), delimiter=delimiter, skipinitialspace=True)
-        widths = [len(row) for row in rows if len(row) > 1]
-        for width, count in Counter(widths).most_common(1):
-            if count > best_count:
-                best_count, best = count, (delimiter, max(width, widths[0]))
-    return best
+    return _read_rows(csv_rows(path), path, languages, reverse)
 
 
 def _read_rows(rows: Iterator[Row], path: Path, languages: tuple[str, str], reverse: bool) -> Iterator[Pair]:
-    head = list(islice(rows, _ROWS_INSPECTED))
+    head = list(islice(rows, ROWS_INSPECTED))
     if not any(map(_filled, head)):
-        head += islice(filter(_filled, rows), _ROWS_INSPECTED)
+        head += islice(filter(_filled, rows), ROWS_INSPECTED)
     if not any(map(_filled, head)):
         return
     columns, first_row = _find_header(head, path, languages, reverse) or _guess_columns(head, path, languages, reverse)
@@ -109,7 +71,10 @@ def _guess_columns(head: list[Row], path: Path, languages: tuple[str, str], reve
     if len(texts) != 2:
         raise unnamed_columns_error(f"{path}, line {head.index(rows[0]) + 1}", rows[0], languages, mend)
     first_row = next(index for index, row in enumerate(head) if len(row) > 1)
-    return unlabelled_columns(texts[0], texts[1], path, reverse), first_row
+    columns = unlabelled_columns(texts[0], texts[1], path, reverse)
+    if _names_other_order(columns.pair(rows[0], languages, path) or (), languages):
+        raise unnamed_columns_error(f"{path}, line {head.index(rows[0]) + 1}", rows[0], languages, mend)
+    return columns, first_row
 
 
 def _names_other_languages(row: Row, languages: tuple[str, str]) -> bool:
@@ -121,14 +86,21 @@ def _names_other_languages(row: Row, languages: tuple[str, str]) -> bool:
     return all_codes and any(wanted) and not all(wanted)
 
 
+def _names_other_order(first_pair: Sequence[str], languages: tuple[str, str]) -> bool:
+    """Whether this is a header like `English, Kiswahili`, whose one known name is above the other language."""
+    codes = [language_in(text) for text in first_pair]
+    crossed = any(map(same_language, codes, reversed(languages)))
+    return crossed and not any(map(same_language, codes, languages))
+
+
 def _has_words(column: Sequence[str]) -> bool:
     """False for line numbers, scores and dates."""
-    return 2 * sum(any(map(str.isalpha, cell)) for cell in column) > len(column)
+    return 2 * sum(not _NUMBER.fullmatch(cell) for cell in column) > len(column)
 
 
 def _varies(column: Sequence[str]) -> bool:
     """False for credits, addresses and keys, which all begin alike."""
-    return len(column) < 2 or len(os.path.commonprefix(column)) < min(4, len(column[0]))
+    return len(column) < 2 or len({cell[:4] for cell in column}) > 1
 
 
 def _filled(cells: Sequence[str]) -> int:

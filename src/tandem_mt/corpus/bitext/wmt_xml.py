@@ -4,7 +4,6 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from tandem_mt.corpus.bitext.direction import locate, no_pairs_error
-from tandem_mt.corpus.lines import tidy
 from tandem_mt.corpus.safe_xml import stream_records
 
 
@@ -40,4 +39,5 @@ def _rows(source: Element, references: list[Element]) -> list[list[str]]:
 
 
 def _segments(part: Element) -> dict[str, str]:
-    return {seg.get("id", str(index)): tidy("".join(seg.itertext())) for index, seg in enumerate(part.iter("seg"), 1)}
+    segments = enumerate(part.iter("seg"), 1)
+    return {seg.get("id", str(index)): " ".join("".join(seg.itertext()).split()) for index, seg in segments}
