@@ -1,6 +1,7 @@
 """Noticing when a network's output has gone wrong."""
 
 import re
+from collections import Counter
 from enum import StrEnum
 from itertools import pairwise
 
@@ -41,11 +42,16 @@ def _repeats_itself(text: str, words: list[str]) -> bool:
     """A quick test that spares most sentences the search for loops."""
     has_spaces = len(words) > 3 and len(text) < 10 * len(words)
     units = words if has_spaces else text
-    return len(units) - len(set(units)) >= 2 and len(units) - len(set(pairwise(units))) >= 2
+    if len(units) - len(set(units)) < 3:
+        return False
+    pairs = list(pairwise(units))
+    return len(pairs) - len(set(pairs)) >= 2 and max(Counter(pairs).values()) >= 3
 
 
 def _without_loops(text: str, source: str) -> str:
     """What repeats clearly more often than anything in the source is cut back to as often as that."""
+    if not _REPEATS.search(f"{text} "):
+        return text
     source_times = max((_times(run) for run in _REPEATS.finditer(f"{source} ")), default=1)
 
     def shorten(run: re.Match[str]) -> str:

@@ -20,6 +20,8 @@ class Masked(NamedTuple):
     @classmethod
     def of(cls, raw: str, ranges: Sequence[Range]) -> "Masked":
         """The ranges must cover any `MARK` that the raw text holds."""
+        if not ranges:
+            return cls(raw)
         kept = zip([0, *(end for _, end in ranges)], [*(start for start, _ in ranges), len(raw)], strict=True)
         return cls(MARK.join(raw[start:end] for start, end in kept), [raw[start:end] for start, end in ranges])
 
@@ -50,4 +52,4 @@ class Masked(NamedTuple):
 
     def merged(self) -> "Masked":
         """Spans that touch become one, since each is a chance for the network to slip."""
-        return self.hide(run.span() for run in _MARK_RUN.finditer(self.text))
+        return self.hide(run.span() for run in _MARK_RUN.finditer(self.text)) if 2 * MARK in self.text else self

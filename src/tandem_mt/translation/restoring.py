@@ -24,7 +24,9 @@ class Numbered:
 
     def restore(self, output: str) -> tuple[str, bool]:
         """The output with each span exactly once and its tags nested as before, and whether that took a repair."""
-        repaired = self._in_valid_order(self._with_missing(self._without_extras(output)))
+        repaired = output
+        if "<" in output or PLACEHOLDER.findall(output) != list(self.spans):
+            repaired = self._in_valid_order(self._with_missing(self._without_extras(output)))
         text = repaired
         for placeholder in self.spans:
             text = self._spaced_as_in_source(text, placeholder)
@@ -55,7 +57,7 @@ class Numbered:
     def _in_valid_order(self, output: str) -> str:
         """If the new order breaks the markup, its spans fill the same places in their old order."""
         found = PLACEHOLDER.findall(output)
-        if found == list(self.spans) or structure([self.spans[p] for p in found]) == structure([*self.spans.values()]):
+        if structure([self.spans[p] for p in found]) == structure([*self.spans.values()]):
             return output
         bound = [placeholder for placeholder, span in self.spans.items() if any(structure([span]))]
         places = [placeholder for placeholder in found if placeholder in bound]
@@ -101,4 +103,5 @@ class Numbered:
 
 
 def _is_between_words(text: str, position: int) -> bool:
-    return not (is_word_character(text[position - 1 : position]) and is_word_character(text[position : position + 1]))
+    """Two characters ahead are looked at, so that `don't` and `well-known` stay whole."""
+    return text[position - 1 : position] in ("", " ") or not any(map(is_word_character, text[position : position + 2]))

@@ -13,7 +13,7 @@ from tandem_mt.translation.glossary import Glossary
 from tandem_mt.translation.markup import is_only_tags, unmatched_tags
 from tandem_mt.translation.masking import MARK, Masked
 from tandem_mt.translation.restoring import Numbered
-from tandem_mt.translation.spans import SPAN_SIGN, find_numbers, find_unseen, find_verbatim
+from tandem_mt.translation.spans import find_numbers, find_unseen, find_verbatim, may_start_a_span, without_entities
 from tandem_mt.vocab.placeholders import PLACEHOLDERS
 
 _LINE_BREAK = re.compile("[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
@@ -43,6 +43,7 @@ class Segmenter:
     def __init__(self, engine: SentenceEngine, glossary: Glossary | None) -> None:
         self._engine = engine
         self._glossary = glossary
+        self._plain_entities = engine.plain_entities
         self._alphabet = _alphabet(engine.known_characters)
         # Counting pieces costs more than all the rest, and pieces average well over two bytes.
         self._uncounted_bytes = 2 * engine.max_pieces - 1
@@ -50,7 +51,7 @@ class Segmenter:
     def is_plain(self, line: str) -> bool:
         """Whether the line can go to the network just as it is, as most do."""
         return (
-            self._alphabet.plain.issuperset(line)
+            self._alphabet.plain.issuperset(without_entities(line, self._plain_entities))
             and is_plainly_one_sentence(line)
             and _LETTER.search(line) is not None
             and line.strip() == line
@@ -62,7 +63,7 @@ class Segmenter:
 
     def parts(self, line: str) -> Iterator[Part]:
         line = _LINE_BREAK.sub(" ", line)
-        masked = Masked.of(line, find_verbatim(line, self._engine.plain_entities))
+        masked = Masked.of(line, find_verbatim(line, self._plain_entities))
         if self._glossary:
             terms = list(self._glossary.find(masked.text))
             masked = masked.hide([(term.start, term.end) for term in terms], [term.translation for term in terms])
@@ -87,27 +88,25 @@ class Segmenter:
         """The sentence made to look like the training text, and whether it was in capitals."""
         sentence = Masked(tidy(sentence.text), sentence.spans)
         sentence = sentence.hide(find_numbers(sentence.text))
-        unseen = set(sentence.text) - self._alphabet.known
         in_capitals = _is_in_capitals(sentence.text)
-        if in_capitals or self._alphabet.is_lower_case:
-            # A word that is foreign in either case is hidden first, so that it keeps its capitals.
-            foreign = {character for character in unseen if character.isalpha()}
-            foreign -= {character for character in foreign if character.lower() in self._alphabet.known}
-            sentence = sentence.hide(find_unseen(sentence.text, foreign))
-            recased = (
-                sentence.text.lower() if self._alphabet.is_lower_case else self._engine.casing.restore(sentence.text)
-            )
-            in_capitals = in_capitals and recased != sentence.text
-            sentence = Masked(recased, sentence.spans)
-        if unseen := set(sentence.text) - self._alphabet.known:
+        if in_capitals or (self._alphabet.is_lower_case and not sentence.text.islower()):
+            recased = self._recased(sentence)
+            in_capitals, sentence = in_capitals and recased.text != sentence.text, recased
+        if not self._alphabet.known.issuperset(sentence.text):
             sentence = Masked(sentence.text.translate(self._alphabet.quotes), sentence.spans)
-            sentence = sentence.hide(find_unseen(sentence.text, unseen))
+            sentence = sentence.hide(find_unseen(sentence.text, set(sentence.text) - self._alphabet.known))
         return sentence, in_capitals
 
+    def _recased(self, sentence: Masked) -> Masked:
+        """A word that is foreign in either case is hidden first, so that it keeps its capitals."""
+        known = self._alphabet.known
+        foreign = {letter for letter in set(sentence.text) - known if letter.isalpha() and letter.lower() not in known}
+        text, spans = sentence.hide(find_unseen(sentence.text, foreign))
+        return Masked(text.lower() if self._alphabet.is_lower_case else self._engine.casing.restore(text), spans)
+
     def _segments(self, sentence: Masked, in_capitals: bool, is_piece: bool) -> Iterator[Part]:
-        before, body, after = sentence.cut(_body_bounds(sentence))
-        body = body.merged()
-        yield before.revealed()
+        before, body, after = _peeled(sentence)
+        yield before
         if not _LETTER.search(body.text):
             yield Untranslated(body.revealed()) if body.text else ""
         elif len(body.spans) <= len(PLACEHOLDERS) and self._fits(body.text):
@@ -115,7 +114,7 @@ class Segmenter:
         else:
             for half in body.cut([_middle(body.text)]):
                 yield from self._segments(half, in_capitals, is_piece=True)
-        yield after.revealed()
+        yield after
 
     def _fits(self, text: str) -> bool:
         if len(text) == 1 or len(text.encode()) <= self._uncounted_bytes:
@@ -132,7 +131,7 @@ class _Alphabet(NamedTuple):
 
 @lru_cache(maxsize=16)
 def _alphabet(seen: frozenset[str]) -> _Alphabet:
-    special = {c for c in seen if c.isspace() or unicodedata.combining(c) or SPAN_SIGN.match(c)}
+    special = {c for c in seen if c.isspace() or unicodedata.combining(c) or may_start_a_span(c)}
     quotes = {ord(curly): plain for curly, plain in _STRAIGHT_QUOTES.items() if curly not in seen and plain in seen}
     return _Alphabet(seen | {" ", MARK}, (seen - special) | {" "}, not any(map(str.isupper, seen)), quotes)
 
@@ -145,8 +144,16 @@ def _is_in_capitals(text: str) -> bool:
     return len(letters) > 1 and all(letter.isupper() or letter == "ß" for letter in letters)
 
 
+def _peeled(sentence: Masked) -> tuple[str, Masked, str]:
+    """The sentence between the spaces and tags at its edges, which the network need not see."""
+    bounds = _body_bounds(sentence)
+    if bounds == (0, len(sentence.text)):
+        return "", sentence.merged(), ""
+    before, body, after = sentence.cut(bounds)
+    return before.revealed(), body.merged(), after.revealed()
+
+
 def _body_bounds(sentence: Masked) -> tuple[int, int]:
-    """Where the sentence starts and ends without the spaces and tags around it, which the network need not see."""
     text, spans = sentence
     first, last = len(text) - len(text.lstrip()), len(text.rstrip())
     start, end, leading, trailing = first, last, 0, len(spans)
@@ -157,7 +164,7 @@ def _body_bounds(sentence: Masked) -> tuple[int, int]:
         trailing -= text[end - 1] == MARK
         end -= 1
     # In `<b>Red</b> wine` the first tag must be free to move with its partner.
-    if len(spans) <= len(PLACEHOLDERS) and unmatched_tags(spans[leading:trailing]):
+    if len(spans) <= len(PLACEHOLDERS) and (start, end) != (first, last) and unmatched_tags(spans[leading:trailing]):
         if not unmatched_tags(spans[:trailing]):
             return first, end
         if not unmatched_tags(spans[leading:]):
@@ -168,8 +175,9 @@ def _body_bounds(sentence: Masked) -> tuple[int, int]:
 def _middle(text: str) -> int:
     """A place to cut near the middle: after a clause if there is one, or else between words."""
     middle = len(text) // 2
+    reach = (middle // 2, min(middle + middle // 2 + 1, len(text) - 1))
     for pattern in _CUTTING_PLACES:
-        places = [match.end() for match in pattern.finditer(text, middle // 2, middle + middle // 2 + 1)]
+        places = [match.end() for match in pattern.finditer(text, *reach)]
         if places:
             return min(places, key=lambda place: abs(place - middle))
     return middle

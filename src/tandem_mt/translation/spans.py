@@ -37,8 +37,9 @@ _ADDRESS = "|".join(
 _PICTOGRAPH = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
 _EMOJI = f"[{_PICTOGRAPH}][{_PICTOGRAPH}\u200d\ufe0f\U000e0020-\U000e007f]*"
 _VERBATIM = re.compile(f"{TAG}|{ENTITY}|{_FIELD}|(?<![{_LATIN}0-9])(?:{_ADDRESS})|{_EMOJI}|[{PLACEHOLDERS}]")
-# Text with none of these holds no span, unless a full stop inside it is part of an address.
-SPAN_SIGN = re.compile(rf"[\d<&%{{$@/\\{_PICTOGRAPH}{PLACEHOLDERS}]")
+# Looking for these first is many times quicker than the full patterns.
+_VERBATIM_SIGN = re.compile(rf"[<&%{{$@/\\.{_PICTOGRAPH}{PLACEHOLDERS}](?:(?<!\.)|\w)")
+_DIGIT = re.compile(r"\d")
 
 _NUMBER = re.compile(
     rf"(?P<entity>{ENTITY})"
@@ -62,11 +63,27 @@ def find_spans(text: str, plain_entities: frozenset[str] = frozenset()) -> list[
 
 def find_verbatim(text: str, plain_entities: frozenset[str]) -> list[Range]:
     """Tags, entities, format fields, addresses, emoji, and our own placeholders where the input holds them."""
+    if not _VERBATIM_SIGN.search(without_entities(text, plain_entities)):
+        return []
     return [match.span() for match in _VERBATIM.finditer(text) if match[0].lower() not in plain_entities]
 
 
 def find_numbers(text: str) -> list[Range]:
+    if not _DIGIT.search(text):
+        return []
     return [match.span() for match in _NUMBER.finditer(text) if not (match["entity"] or match["rewritten"])]
+
+
+def may_start_a_span(character: str) -> bool:
+    """Every span holds such a character, or a full stop with more after it."""
+    return bool(_VERBATIM_SIGN.match(character) or _DIGIT.match(character))
+
+
+def without_entities(text: str, entities: frozenset[str]) -> str:
+    if "&" in text:
+        for entity in entities:
+            text = text.replace(entity, "")
+    return text
 
 
 def find_unseen(text: str, unseen: set[str]) -> Iterator[Range]:

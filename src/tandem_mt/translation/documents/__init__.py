@@ -14,7 +14,7 @@ from tandem_mt.translation.documents.document import Document
 
 Translate = Callable[[list[str]], list[str]]
 
-MAX_DOCUMENT_BYTES = 50_000_000
+MAX_DOCUMENT_BYTES = 20_000_000
 _FORMATS = {
     ".html": "html",
     ".htm": "html",

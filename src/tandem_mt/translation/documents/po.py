@@ -38,7 +38,8 @@ class _Entry:
 
 def rewrite(document: Document, translate_line: TranslateLine) -> str:
     text, newline = document.text, document.newline
-    output, copied = [], 0
+    output: list[str] = []
+    copied = 0
     header, header_start = "", 0
     for entry in _entries(document):
         if not _content(entry.fields["msgid"]):

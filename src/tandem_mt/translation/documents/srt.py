@@ -61,7 +61,8 @@ def _escape(text: str) -> str:
 def _wrap(text: str, line_count: int) -> list[str]:
     """Up to `line_count` lines of about equal length. A tag is never broken."""
     protected = {position for start, end in find_spans(text) for position in range(start + 1, end)}
-    lines, start = [], 0
+    lines: list[str] = []
+    start = 0
     breaks = [place for place in _BREAK.finditer(text) if place.start() not in protected]
     for place, following in zip(breaks, [*breaks[1:], None], strict=False):
         ideal = len(text) * (len(lines) + 1) / line_count
