@@ -44,6 +44,10 @@ def test_spaces_between_sentences_follow_the_target_script():
     assert translate("The boat left. The rain stopped.", engine).text == "船开了。雨停了。"
 
 
+def test_a_quotation_in_another_script_keeps_the_space_after_it():
+    assert translate("It says 好。 Red wine.", FakeEngine()).text == "It says 好。 rot Wein."
+
+
 def test_an_endless_sentence_is_translated_in_pieces():
     engine = FakeEngine()
     line = " ".join(["the ferry left with red wine"] * 250)

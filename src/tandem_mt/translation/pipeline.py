@@ -92,9 +92,10 @@ def _rejoin(parts: list[Part], translated: Iterator[str]) -> str:
         if isinstance(part, str):
             gaps.append(part)
             continue
-        source, text = (
-            (part.text, part.text) if isinstance(part, Untranslated) else (part.source.text, next(translated))
-        )
+        if isinstance(part, Untranslated):
+            source = text = part.text
+        else:
+            source, text = part.source.masked.revealed(), next(translated)
         gap = "".join(gaps)
         if output:
             gap = _respaced(

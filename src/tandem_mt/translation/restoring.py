@@ -14,6 +14,7 @@ class Numbered:
     """A sentence as the network sees it. It may have as many spans as there are placeholders."""
 
     def __init__(self, sentence: Masked) -> None:
+        self.masked = sentence
         self.spans = dict(zip(PLACEHOLDERS, sentence.spans, strict=False))
         first, *rest = sentence.text.split(MARK)
         self._source = first + "".join(placeholder + text for placeholder, text in zip(self.spans, rest, strict=True))
