@@ -14,7 +14,9 @@ Span = tuple[int, int]
 
 MIN_PAIRS = 300
 DECOYS = 1_500  # Of each kind of damage.
-MIN_SEPARATION = 1.5  # In standard deviations. Below it the model cannot tell pairs from decoys.
+ITERATIONS = 10
+FREEDOM = 10  # Of Student's t: the fewer degrees, the longer its tails.
+MIN_SEPARATION = 2.0  # In standard deviations. Below it the model cannot tell pairs from decoys.
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,35 @@ class Review:
         ]
 
 
+@dataclass(frozen=True)
+class _Cloud:
+    """A Student's t distribution over features. Its long tails leave room for odd pairs that are sound."""
+
+    centre: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def around(cls, points: np.ndarray, weights: np.ndarray | None = None) -> "_Cloud":
+        spread = np.cov(points.T, aweights=weights, bias=True) + 1e-3 * np.eye(points.shape[1])
+        return cls(np.average(points, axis=0, weights=weights), spread)
+
+    def distances(self, points: np.ndarray) -> np.ndarray:
+        """From the centre, in standard deviations."""
+        offsets = points - self.centre
+        return np.sqrt((offsets @ np.linalg.inv(self.spread) * offsets).sum(axis=-1))
+
+    def density(self, points: np.ndarray) -> np.ndarray:
+        """Up to a factor that all clouds share."""
+        falloff = (1 + self.distances(points) ** 2 / FREEDOM) ** (-(FREEDOM + len(self.centre)) / 2)
+        return falloff / np.sqrt(np.linalg.det(self.spread))
+
+
 def review_pairs(pairs: Sequence[Pair]) -> Review:
     source, target = (Lines.of(WordCorpus([pair[side] for pair in pairs])) for side in (0, 1))
     unrelated = np.zeros(len(pairs), bool)
     partners = np.zeros(source.lengths.sum(), np.int16)
-    odd = np.arange(len(pairs)) % 2 == 1
-    for half in (odd, ~odd):  # Each half is judged by a model of the other, so that no pair vouches for itself.
+    heads = np.random.default_rng(0).permutation(len(pairs)) % 2 == 1
+    for half in (heads, ~heads):  # Each half is judged by a model of the other, so that no pair vouches for itself.
         aligner = WordAligner.learn(source[~half], target[~half])
         alignment = aligner.align(source[half], target[half])
         partners[np.repeat(half, source.lengths)] = alignment.partners
@@ -52,13 +77,18 @@ def review_pairs(pairs: Sequence[Pair]) -> Review:
 
 def _damaged(aligner: WordAligner, source: Lines, target: Lines, alignment: Alignment) -> np.ndarray:
     features = _features(source, target, alignment)
-    damaged = np.zeros(len(source), bool)
-    for damage in (_misalign, _cut_target, _cut_source):
-        sound = np.flatnonzero(~damaged)
-        chosen = np.random.default_rng(0).choice(sound, DECOYS)
-        decoys = damage(source[chosen], target[chosen])
-        damaged[sound] = _resemble(features[sound], _features(*decoys, aligner.align(*decoys)))
-    return damaged
+    sound = _usual_length_ratio(source, target)  # A first guess, mostly right even in a noisy corpus.
+    chosen = np.random.default_rng(0).choice(np.flatnonzero(sound), DECOYS)
+    decoys = [damage(source[chosen], target[chosen]) for damage in (_misalign, _cut_target, _cut_source)]
+    kinds = [_Cloud.around(_features(*pairs, aligner.align(*pairs))) for pairs in decoys]
+    kinds = [kind for kind in kinds if kind.distances(features[sound].mean(axis=0)) > MIN_SEPARATION]
+    return _chance_of_being_sound(features, sound, kinds) < 0.5
+
+
+def _usual_length_ratio(source: Lines, target: Lines) -> np.ndarray:
+    ratios = np.log((source.lengths + 1) / (target.lengths + 1))
+    deviations = np.abs(ratios - np.median(ratios))
+    return deviations <= 1.5 * np.median(deviations)
 
 
 def _misalign(source: Lines, target: Lines) -> tuple[Lines, Lines]:
@@ -66,7 +96,7 @@ def _misalign(source: Lines, target: Lines) -> tuple[Lines, Lines]:
 
 
 def _cut_target(source: Lines, target: Lines) -> tuple[Lines, Lines]:
-    kept_share = np.linspace(0.35, 0.65, len(target))
+    kept_share = np.linspace(0.3, 0.7, len(target))
     return source, replace(target, lengths=np.round(target.lengths * kept_share).astype(int))
 
 
@@ -87,29 +117,27 @@ def _features(source: Lines, target: Lines, alignment: Alignment) -> np.ndarray:
     )
 
 
-def _resemble(pairs: np.ndarray, decoys: np.ndarray) -> np.ndarray:
-    """Which pairs lie among the decoys, with the line drawn where the fewest mistakes are expected."""
-    spread = (np.cov(pairs.T) + np.cov(decoys.T)) / 2 + 1e-6 * np.eye(pairs.shape[1])
-    difference = pairs.mean(axis=0) - decoys.mean(axis=0)
-    direction = np.linalg.solve(spread, difference)  # Fisher's discriminant.
-    if difference @ direction < MIN_SEPARATION**2:
-        return np.zeros(len(pairs), bool)
-    scores, thresholds = pairs @ direction, np.sort(decoys @ direction)
-    dropped = np.searchsorted(np.sort(scores), thresholds)
-    # Hardly a sound pair scores below the middle decoy, while half of the damaged ones do.
-    damaged = 2 * dropped[len(thresholds) // 2]
-    rightly_dropped = damaged * np.linspace(0, 1, len(thresholds))
-    return scores < thresholds[np.argmax(rightly_dropped - (dropped - rightly_dropped))]
+def _chance_of_being_sound(features: np.ndarray, guess: np.ndarray, damage: list[_Cloud]) -> np.ndarray:
+    """Fits a mixture in which the damaged pairs' clouds are given, and the sound pairs' and all shares are learnt."""
+    damage_densities = [kind.density(features) for kind in damage]
+    chance, shares = guess, np.array([1.0] + [0.1] * len(damage))
+    for _ in range(ITERATIONS):
+        chances = shares[:, None] * [_Cloud.around(features, chance).density(features), *damage_densities]
+        chances /= chances.sum(axis=0)
+        chance, shares = chances[0], chances.mean(axis=1)
+    return chance
 
 
 def _word_spans(corpus: WordCorpus, i: int) -> list[Span]:
     """Where the words of sentence `i` stand in its text, as far as they can be found there."""
-    text = "".join(character.lower()[0] for character in corpus.sentences[i])  # İ alone grows when lower-cased.
+    text = corpus.sentences[i]
+    lowered = text.lower()
+    origin = [place for place, character in enumerate(text) for _ in character.lower()]  # İ grows when lower-cased.
     spans, end = [], 0
     for word_id in corpus.ids[corpus.starts[i] : corpus.starts[i + 1]].tolist():
-        start = text.find(corpus.words[word_id], end)
+        start = lowered.find(corpus.words[word_id], end)
         if start < 0:
             break
         end = start + len(corpus.words[word_id])
-        spans.append((start, end))
+        spans.append((origin[start], origin[end - 1] + 1))
     return spans

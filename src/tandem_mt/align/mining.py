@@ -16,7 +16,8 @@ MAX_ROUNDS = 12
 RIVALS = 3
 CLEAR_MARGIN = 2.2  # Lines without a partner seldom reach it.
 SETTLED = 1.5  # A match with this many times the needed margin is final, and leaves the search.
-MIN_PROGRESS = 0.001  # The share of the lines that a round must add for another to follow.
+MIN_PROGRESS = 0.001  # For another round to follow, a round must pair this share of the lines,
+MIN_GROWTH = 0.2  # or add this share to the pairs so far, as it does when a poor table is taking off.
 MIN_PAIRED_SHARE = 0.04  # Up to this share of the lines find a close paraphrase by chance.
 
 _MATCH = np.dtype([("first", np.int64), ("second", np.int64), ("margin", np.float64)])
@@ -83,7 +84,8 @@ def _match_in_rounds(first: Lines, second: Lines, table: sparse.csr_array, deadl
         matches = _match_open_lines(aligner, first, second, settled)
         previous, accepted = accepted, np.concatenate([settled, matches[matches["margin"] > needed]])
         log.info("Mining, round %d: %s pairs", round_number, f"{len(accepted):,}")
-        if round_number > 1 and len(accepted) - len(previous) < MIN_PROGRESS * possible:
+        enough = min(MIN_PROGRESS * possible, MIN_GROWTH * len(previous))
+        if round_number > 1 and len(accepted) - len(previous) <= enough:
             break
         # Doubtful matches share enough words to teach from, which is how a poor table gets better.
         lessons = np.concatenate([settled, matches[: max(len(matches) // 3, len(accepted) - len(settled))]])
