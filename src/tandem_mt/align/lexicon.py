@@ -1,4 +1,8 @@
-"""A lexicon from two unpaired corpora."""
+"""A lexicon from two unpaired corpora, by counting alone.
+
+Frequent words are matched by their contexts, and decipherment then says how often each stands for which. Rare words
+have too little context, and go by their spelling.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,53 +11,78 @@ import numpy as np
 from scipy import sparse
 
 from tandem_mt.align.contexts import Contexts
-from tandem_mt.align.spelling import spelling_similarity
+from tandem_mt.align.decipherment import decipher
+from tandem_mt.align.spelling import cognates
+from tandem_mt.align.word_matching import match_words
 from tandem_mt.align.words import WordCorpus, split_words
+from tandem_mt.corpus.lines import Pair
 
-MIN_FOOTHOLD = 0.1
-"""A lexicon with a smaller `foothold` is no better than one between unrelated texts."""
+MIN_FOOTHOLD = 0.2
+"""Below this, a lexicon is no better than one between texts on unrelated subjects."""
+MIN_SHARE = 0.02
+MAX_SEED_WORDS = 3
 
 
 @dataclass(frozen=True)
 class Lexicon:
     table: sparse.csr_matrix
+    """First words × second words: the geometric mean of each word's chance of standing for the other."""
     foothold: float
+    """How alike the contexts of matched words are, from 0 to 1. It needs no reference: see `MIN_FOOTHOLD`."""
 
 
-def _csls(scores: np.ndarray) -> np.ndarray:
-    k = min(5, *scores.shape)
-    rows = np.partition(scores, -k, axis=1)[:, -k:].mean(axis=1, keepdims=True)
-    return 2 * scores - rows - np.partition(scores, -k, axis=0)[-k:].mean(axis=0)
-
-
-def induce_lexicon(first: WordCorpus, second: WordCorpus, seeds: Sequence[tuple[str, str]] = ()) -> Lexicon:
+def induce_lexicon(first: WordCorpus, second: WordCorpus, seeds: Sequence[Pair] = ()) -> Lexicon:
+    """`seeds` are known translations. They guide the search, and are in the table whatever it finds."""
     shape = len(first.words), len(second.words)
-    size = min(2500, *shape)
-    if not size:
+    if not all(shape):
         return Lexicon(sparse.csr_matrix(shape, dtype=np.float32), 0.0)
-    given = [
-        (first.index[a], second.index[b])
-        for left, right in seeds
-        for a in split_words(left)
-        for b in split_words(right)
-        if a in first.index and b in second.index
-    ]
-    contexts = Contexts(first, size), Contexts(second, size)
-    a, b = (np.log(side.counts[:size] / side.counts.sum()).astype(np.float32) for side in (first, second))
-    prior = 0.5 * np.maximum(spelling_similarity(first.words[:size], second.words[:size]) - 0.3, 0)
-    prior -= 0.03 * np.abs(a[:, None] - b)
-    for i, j in given:
-        if max(i, j) < size:
-            prior[i, j] += 1
-    scores = prior[:50, :50]
-    for n in [50] * 8 + [100] * 8 + [200] * 8 + [400] * 6 + [800] * 4 + [1500] * 3 + [2500] * 2:
-        best = scores.argmax(axis=1)
-        mutual = np.flatnonzero(scores.argmax(axis=0)[best] == np.arange(len(best)))
-        weights = (0.3, 0.4, 0.15, 0.15) if n > 200 else (0, 0.6, 0.2, 0.2)
-        left = contexts[0].describe(n, mutual, weights, n > 200)
-        right = contexts[1].describe(n, best[mutual], weights, n > 200)
-        scores = _csls(left @ right.T + prior[:n, :n])
-    links = [*enumerate(scores.argmax(axis=1)), *zip(scores.argmax(axis=0), range(size), strict=True), *given, *given]
-    links += [(i, second.index[word]) for i, word in enumerate(first.words) if i >= size and word in second.index]
-    table = sparse.csr_matrix((np.full(len(links), 0.5, np.float32), tuple(np.array(links).T)), shape).minimum(1)
-    return Lexicon(table, len(mutual) / size)
+    given = _seed_links(first, second, seeds)
+    contexts = Contexts(first), Contexts(second)
+    matching = match_words(*contexts, given)
+    table = _weights(decipher(*contexts, matching.scores), shape)
+    table = table.maximum(_links_by_spelling(first, second, table, matching.respelling))
+    return Lexicon(_overrule(table, given).astype(np.float32), matching.foothold)
+
+
+def _seed_links(first: WordCorpus, second: WordCorpus, seeds: Sequence[Pair]) -> np.ndarray:
+    """The ids (n × 2) of the seeds that both corpora hold."""
+    links = {(_key_word(term, first), _key_word(translation, second)) for term, translation in seeds}
+    return np.array(sorted(link for link in links if min(link) >= 0), np.int64).reshape(-1, 2)
+
+
+def _key_word(term: str, corpus: WordCorpus) -> int:
+    """The id of a short term's rarest word, which bears its meaning, as in `to run`; or -1."""
+    ids = [corpus.index.get(word, -1) for word in split_words(term)]
+    return max(ids) if 0 < len(ids) <= MAX_SEED_WORDS and min(ids) >= 0 else -1
+
+
+def _weights(joint: sparse.coo_matrix, shape: tuple[int, int]) -> sparse.csr_matrix:
+    forward, backward = (joint.data / np.bincount(words, joint.data)[words] for words in (joint.row, joint.col))
+    kept = np.maximum(forward, backward) >= MIN_SHARE
+    return sparse.csr_matrix((np.sqrt(forward * backward)[kept], (joint.row[kept], joint.col[kept])), shape)
+
+
+def _links_by_spelling(
+    first: WordCorpus, second: WordCorpus, table: sparse.csr_matrix, respelling: dict[int, str]
+) -> sparse.csr_matrix:
+    """Names, numbers and loan words, where either word has no translation yet."""
+    same = np.array([(i, second.index[word]) for i, word in enumerate(first.words) if word in second.index], np.int64)
+    alike = cognates([word.translate(respelling) for word in first.words], second.words)
+    alike = alike.maximum(_ones(same.reshape(-1, 2), table.shape)).tocoo()
+    wanted = (table.getnnz(axis=1)[alike.row] == 0) | (table.getnnz(axis=0)[alike.col] == 0)
+    rows, columns = alike.row[wanted], alike.col[wanted]
+    # The rarer word can account for only so many occurrences of the other.
+    ratios = first.counts[rows] / second.counts[columns]
+    weights = np.minimum(alike.data[wanted], 1) * np.sqrt(np.minimum(ratios, 1 / ratios))
+    return sparse.csr_matrix((weights, (rows, columns)), table.shape)
+
+
+def _overrule(table: sparse.csr_matrix, seeds: np.ndarray) -> sparse.csr_matrix:
+    """Seeds get full weight, and the other links of their words half of what they had."""
+    given = _ones(seeds, table.shape)
+    rows, columns = (sparse.diags(np.where(given.getnnz(axis=axis), 0.5, 1)) for axis in (1, 0))
+    return (rows @ table @ columns).tocsr().maximum(given).sorted_indices()
+
+
+def _ones(links: np.ndarray, shape: tuple[int, int]) -> sparse.csr_matrix:
+    return sparse.csr_matrix((np.ones(len(links)), links.T), shape)

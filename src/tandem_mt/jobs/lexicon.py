@@ -1,0 +1,63 @@
+"""A word list from two unpaired files."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from tandem_mt.align.lexicon import MIN_FOOTHOLD, Lexicon, induce_lexicon
+from tandem_mt.align.words import WordCorpus
+from tandem_mt.corpus.languages import check_languages
+from tandem_mt.corpus.lines import stream_lines, tidy
+from tandem_mt.corpus.sentences import split_sentences
+from tandem_mt.corpus.wordlist import read_word_list
+from tandem_mt.errors import UserError
+from tandem_mt.files import PathLike, atomic_writer, refuse_to_overwrite_inputs
+
+log = logging.getLogger(__name__)
+
+MIN_SCORE = 0.1
+
+
+def lexicon(
+    source_language: str,
+    target_language: str,
+    source_file: PathLike,
+    target_file: PathLike,
+    *,
+    out: PathLike,
+    dictionary: PathLike | None = None,
+) -> None:
+    """Write each word with its best translation and a score up to 1, the most frequent word first."""
+    check_languages(source_language, target_language)
+    refuse_to_overwrite_inputs(Path(out), [Path(path) for path in (source_file, target_file, dictionary) if path])
+    seeds = read_word_list(Path(dictionary), (source_language, target_language)) if dictionary else []
+    with atomic_writer(Path(out)) as stream:  # Opened first, so that a bad path is found before the work.
+        source, target = _read(Path(source_file), source_language), _read(Path(target_file), target_language)
+        found = induce_lexicon(source, target, seeds)
+        lines = [f"{word}\t{translation}\t{score:.3f}\n" for word, translation, score in _best(source, target, found)]
+        stream.write("".join(lines).encode())
+    log.info("Wrote %s words to %s. The foothold is %.2f.", f"{len(lines):,}", out, found.foothold)
+    if found.foothold < MIN_FOOTHOLD:
+        log.warning(
+            "With a foothold under %.2f, most of these translations will be wrong. "
+            "Give more text, text on the same subjects in both languages, or some known words with --dictionary.",
+            MIN_FOOTHOLD,
+        )
+
+
+def _read(path: Path, language: str) -> WordCorpus:
+    lines = filter(None, map(tidy, stream_lines(path)))
+    corpus = WordCorpus([sentence for line in lines for sentence in split_sentences(line, language)])
+    if not corpus.words:
+        raise UserError(f"{path} holds no text. Give a file of sentences or paragraphs in {language}.")
+    log.info("Read %s sentences from %s.", f"{len(corpus.sentences):,}", path)
+    return corpus
+
+
+def _best(source: WordCorpus, target: WordCorpus, found: Lexicon) -> Iterator[tuple[str, str, float]]:
+    """Punctuation and numbers have no place in a word list."""
+    columns, scores = found.table.argmax(axis=1).A1, found.table.max(axis=1).toarray().ravel()
+    for word, column, score in zip(source.words, columns, scores, strict=True):
+        translation = target.words[column]
+        if score >= MIN_SCORE and word[0].isalpha() and translation[0].isalpha():
+            yield word, translation, score
