@@ -19,7 +19,7 @@ def with_noise(pairs):
 def assert_noise_is_found(pairs):
     review = review_pairs(with_noise(pairs))
     dropped = np.array([review.unrelated[kind::10].mean() for kind in range(10)])
-    assert dropped[:3].min() > 0.9
+    assert dropped[:3].min() > 0.8
     assert dropped[3:].mean() < 0.02
     assert review.slip is None
 

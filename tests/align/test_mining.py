@@ -70,6 +70,12 @@ def test_copies_are_paired_and_no_line_is_used_twice():
     assert len({i for i, _, _ in mined.pairs}) == len({j for _, j, _ in mined.pairs}) == len(found)
 
 
+def test_copies_of_a_line_take_different_translations():
+    source, target = PAIRS[0]
+    sources, targets = permuted([*PAIRS[:1000], (source, f"{target} ну")], 1)
+    assert {pair[1] for pair in mine_texts(sources, targets)[1] if pair[0] == source} == {target, f"{target} ну"}
+
+
 @pytest.mark.parametrize(("sources", "targets"), [([], []), ([""], ["слово"]), (["word"], ["слово"])])
 def test_next_to_no_text_gives_no_pairs(sources, targets):
     assert mine_texts(sources, targets)[1] == []
