@@ -45,7 +45,8 @@ def test_samples_vary_and_repeat_with_their_seed(table):
     translator = WordByWord(ENGLISH, FRENCH, table.T)
     first, second = (translator.translate(["The cat sleeps."] * 200, np.random.default_rng(0)) for _ in range(2))
     assert first == second
-    assert {"Le chat dort.", "Le matou dort."} <= set(first)
+    assert max(first, key=first.count) == "Le matou dort."
+    assert any("chat" in sample for sample in first)
 
 
 def test_chances_of_the_next_word_add_up_to_one():

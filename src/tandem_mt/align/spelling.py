@@ -1,10 +1,10 @@
 """What spelling says about words: which are forms of one another, and which are alike across two languages."""
 
+import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
-from os.path import commonprefix
 
 import numpy as np
 from scipy import sparse
@@ -27,8 +27,9 @@ def inflections(words: Sequence[str]) -> sparse.csr_matrix:
     related = sparse.lil_matrix((len(words), len(words)))
     for group in by_beginning.values():
         for i, j in permutations(group, 2):
-            stem, longest = len(commonprefix([words[i], words[j]])), max(len(words[i]), len(words[j]))
-            if stem >= max(longest - MAX_ENDING, 0.6 * longest):
+            longest = max(len(words[i]), len(words[j]))
+            stem = max(longest - MAX_ENDING, math.ceil(0.6 * longest))
+            if words[i][:stem] == words[j][:stem]:
                 related[i, j] = 1
     return related.tocsr()
 
