@@ -10,7 +10,7 @@ from scipy import sparse
 
 from tandem_mt.align.contexts import Contexts
 
-CANDIDATES = 6
+CANDIDATES = 8
 FUNCTION_WORDS = 100
 """Any of the commonest words may stand for any other, since contexts match them worst."""
 ROUNDS = 6
@@ -58,13 +58,16 @@ def _expected_links(
 
     def half_enciphered(pairs: sparse.csr_matrix) -> np.ndarray:
         """P(f, e), with a share of pairs that meet by chance."""
-        by_chance = np.outer(channel @ plain.frequencies, UNEXPLAINED_SHARE * plain.frequencies)
-        return np.add(by_chance, (channel @ pairs).toarray(), out=by_chance)
+        smoothed = np.outer(plain.frequencies, UNEXPLAINED_SHARE * plain.frequencies)
+        met = pairs.tocoo()
+        smoothed[met.row, met.col] += met.data
+        return channel @ smoothed
 
     left_known = half_enciphered(pairs)
     expected = (channel @ left_known.T)[seen.col, seen.row]
     surprise = sparse.csr_matrix((seen.data / (expected + 1e-12), (seen.row, seen.col)), seen.shape)
     as_right = (surprise.T @ left_known)[cipher_words, plain_words]
+    del left_known  # These dense tables set the peak of memory.
     as_left = (surprise @ half_enciphered(pairs.T))[cipher_words, plain_words]
     links = chances * (as_left + as_right).astype(np.float64)
     return links / max(links.sum(), 1e-12)

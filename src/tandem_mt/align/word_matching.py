@@ -13,7 +13,9 @@ from scipy import sparse
 from tandem_mt.align.contexts import Contexts
 from tandem_mt.align.spelling import learn_respelling, letter_grams
 
-ROUGH_SIZES = [50] * 8 + [100] * 8 + [200] * 8
+FIRST_SIZES = range(10, 58, 4)
+"""The search starts once from each of these numbers of words, since a wrong start never recovers."""
+TRIAL_SIZES = [200] * 6 + [400] * 4
 SIZES = [400] * 4 + [800] * 4 + [1400] * 2 + [2000] * 2 + [3000, 5000, 5000]
 MAX_ANCHORS = 1500
 NEIGHBOURS = 5
@@ -35,21 +37,35 @@ def match_words(first: Contexts, second: Contexts, seeds: np.ndarray) -> Matchin
     """`seeds` (n × 2) holds the ids of known translations."""
     seeds = seeds[(seeds < (first.size, second.size)).all(axis=1)]
     respelling: dict[int, str] = {}
-    scores = _prior(first, second, ROUGH_SIZES[0], seeds, respelling)
-    for size in ROUGH_SIZES:
-        left, right = _anchors(scores, seeds, first.size, second.size, pooled=False)
-        scores = _prior(first, second, size, seeds, respelling)
-        for a, b in zip(first.rough_views(size, left), second.rough_views(size, right), strict=True):
-            scores += a @ b.T
-        _discount_hubs(scores)
+    prior = _prior(first, second, TRIAL_SIZES[-1], seeds, respelling)
+    trials = (_trial(first, second, size, prior, seeds) for size in FIRST_SIZES)
+    scores = max(trials, key=lambda trial: _foothold(first, second, trial))
     for size in SIZES:
-        left, right = _anchors(scores, seeds, first.size, second.size, pooled=True)
         respelling = learn_respelling((first.words[i], second.words[j]) for i, j in _mutual_best(scores))
-        scores = _prior(first, second, size, seeds, respelling)
-        for a, b in zip(first.views(size, left), second.views(size, right), strict=True):
-            scores += a @ b.T
-        _discount_hubs(scores)
+        scores = _rematch(first, second, scores, _prior(first, second, size, seeds, respelling), seeds)
     return Matching(scores, respelling, _foothold(first, second, scores))
+
+
+def _trial(first: Contexts, second: Contexts, start: int, prior: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """Scores for a few hundred words, grown from a guess at the first `start`."""
+    scores = prior[:start, :start]
+    for size in np.repeat([start, start * 3 // 2, max(60, start * 3 // 2), 100], 5):
+        scores = _rematch(first, second, scores, prior[:size, :size].copy(), seeds, rough=True)
+    for size in TRIAL_SIZES:
+        scores = _rematch(first, second, scores, prior[:size, :size].copy(), seeds)
+    return scores
+
+
+def _rematch(
+    first: Contexts, second: Contexts, scores: np.ndarray, prior: np.ndarray, seeds: np.ndarray, *, rough: bool = False
+) -> np.ndarray:
+    """New scores for the words of `prior`, from the anchors that `scores` give. They are added to it in place."""
+    left, right = _anchors(scores, seeds, first.size, second.size, pooled=not rough)
+    describe = Contexts.rough_views if rough else Contexts.views
+    for a, b in zip(describe(first, prior.shape[0], left), describe(second, prior.shape[1], right), strict=True):
+        prior += a @ b.T
+    _discount_hubs(prior)
+    return prior
 
 
 def _foothold(first: Contexts, second: Contexts, scores: np.ndarray) -> float:
@@ -67,11 +83,13 @@ def _prior(first: Contexts, second: Contexts, size: int, seeds: np.ndarray, resp
     """What is known of two words without their contexts: spelling, frequency and the seeds."""
     words, others = first.words[:size], second.words[:size]
     grams, other_grams = letter_grams([*words, *(word.translate(respelling) for word in words)], others)
-    prior = np.maximum((grams[: len(words)] @ other_grams.T).toarray(), (grams[len(words) :] @ other_grams.T).toarray())
+    prior = (grams[: len(words)] @ other_grams.T).toarray()
+    np.maximum(prior, (grams[len(words) :] @ other_grams.T).toarray(), out=prior)
     # Short words are often alike by chance.
     trust = np.array([min(1, len(word) / 6) if word.isalpha() else 1 for word in words], np.float32)
-    prior = np.maximum(prior - 0.15, 0) * (SPELLING_WEIGHT * trust[:, None])
-    prior -= FREQUENCY_WEIGHT * np.abs(np.log(first.frequencies[:size, None]) - np.log(second.frequencies[:size]))
+    log_frequencies = np.log(second.frequencies[:size])
+    for row, weight, frequency in zip(prior, SPELLING_WEIGHT * trust, first.frequencies, strict=False):  # Saves memory.
+        row[:] = weight * np.maximum(row - 0.15, 0) - FREQUENCY_WEIGHT * np.abs(np.log(frequency) - log_frequencies)
     prior[*seeds[(seeds < size).all(axis=1)].T] += 0.5
     return prior
 
