@@ -17,8 +17,8 @@ from tandem_mt.align.word_matching import match_words
 from tandem_mt.align.words import WordCorpus, split_words
 from tandem_mt.corpus.lines import Pair
 
-MIN_FOOTHOLD = 0.2
-"""Below this, a lexicon is no better than one between texts on unrelated subjects."""
+MIN_FOOTHOLD = 0.45
+"""Texts on unrelated subjects reach about 0.3 by chance, and texts that give a usable lexicon 0.65 or more."""
 MIN_SHARE = 0.02
 MAX_SEED_WORDS = 3
 
@@ -28,7 +28,7 @@ class Lexicon:
     table: sparse.csr_matrix
     """First words × second words: the geometric mean of each word's chance of standing for the other."""
     foothold: float
-    """How alike the contexts of matched words are, from 0 to 1. It needs no reference: see `MIN_FOOTHOLD`."""
+    """The share of frequent matches that contexts alone bear out. It needs no reference: see `MIN_FOOTHOLD`."""
 
 
 def induce_lexicon(first: WordCorpus, second: WordCorpus, seeds: Sequence[Pair] = ()) -> Lexicon:

@@ -69,14 +69,12 @@ def _rematch(
 
 
 def _foothold(first: Contexts, second: Contexts, scores: np.ndarray) -> float:
-    """The mean cosine between the contexts of frequent matched words, with no help from their spelling."""
+    """The share of the frequent words' matches that still beat their rivals with no help from spelling or frequency."""
     scores = scores[:FOOTHOLD_WORDS, :FOOTHOLD_WORDS]
     pairs = _mutual_best(scores)
-    left, right = _anchors(scores, pairs, first.size, second.size, pooled=True)
-    views = zip(first.views(FOOTHOLD_WORDS, left), second.views(FOOTHOLD_WORDS, right), strict=True)
-    cosines = sum(float((a[pairs[:, 0]] * b[pairs[:, 1]]).sum()) for a, b in views)
+    by_context = _rematch(first, second, scores, np.zeros_like(scores), pairs)
     # A handful of words can always be matched well, which proves nothing.
-    return max(0.0, cosines / max(len(pairs), MIN_FOOTHOLD_PAIRS))
+    return int((by_context[*pairs.T] > 0).sum()) / max(len(pairs), MIN_FOOTHOLD_PAIRS)
 
 
 def _prior(first: Contexts, second: Contexts, size: int, seeds: np.ndarray, respelling: dict[int, str]) -> np.ndarray:
