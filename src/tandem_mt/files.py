@@ -41,3 +41,8 @@ def write_atomically(path: Path, content: bytes | str) -> None:
 def refuse_to_overwrite_inputs(output: Path, inputs: Iterable[Path]) -> None:
     if output.is_file() and any(path.exists() and path.samefile(output) for path in inputs):
         raise UserError(f"{output} is also an input, and would be overwritten. Name another output file.")
+
+
+def as_paths(given: PathLike | Iterable[PathLike]) -> list[Path]:
+    """One path, or several."""
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]

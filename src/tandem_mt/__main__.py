@@ -1,0 +1,3 @@
+from tandem_mt.cli.main import main
+
+main()

@@ -1,0 +1,154 @@
+"""The commands and their options. An option's name is the parameter's name in the job that it reaches.
+
+argparse, because `--parallel A B` must repeat, which Typer cannot express.
+"""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any, NoReturn
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See `{self.prog} --help`.\n")
+
+
+def build_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="tandem", description="Train a machine translator from the text you have, in the time you have."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for declare in (_demo, _train, _translate, _evaluate, _align, _lexicon, _unpair, _export):
+        name, summary = declare.__name__.removeprefix("_"), declare.__doc__
+        declare(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
+    return parser
+
+
+def _repeated(parser: ArgumentParser, flag: str, *metavar: str, help: str, **more: Any) -> None:
+    shape: dict[str, Any] = {"nargs": len(metavar), "metavar": metavar} if metavar[1:] else {"metavar": metavar[0]}
+    parser.add_argument(flag, action="append", default=[], help=f"{help}; may be repeated", **shape, **more)
+
+
+def _languages(parser: ArgumentParser) -> None:
+    parser.add_argument("source_language", metavar="SOURCE", help="a language code, such as de")
+    parser.add_argument("target_language", metavar="TARGET", help="another, such as en")
+
+
+def _pairs(parser: ArgumentParser) -> None:
+    _repeated(parser, "--parallel", "SOURCE_FILE", "TARGET_FILE", help="two files that match line for line")
+    _repeated(parser, "--bitext", "FILE", help="one file with both sides: TSV, CSV, JSON Lines, TMX, XLIFF or PO")
+
+
+def _seed(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all random choices (default: 1)")
+
+
+def _dictionary(parser: ArgumentParser) -> None:
+    parser.add_argument("--dictionary", metavar="FILE", help="known words, as two columns of TSV or CSV")
+
+
+def _to(parser: ArgumentParser) -> None:
+    parser.add_argument("--to", metavar="LANG", help="the language to write (default: the second given to train)")
+
+
+def _beam(parser: ArgumentParser) -> None:
+    parser.add_argument("--beam", type=int, metavar="N", help="the beam's width; 1 is greedy (default: 5)")
+
+
+def _two_unpaired_files(parser: ArgumentParser) -> None:
+    _languages(parser)
+    parser.add_argument("source_file", metavar="SOURCE_FILE")
+    parser.add_argument("target_file", metavar="TARGET_FILE")
+    parser.add_argument("--out", required=True, metavar="FILE", help="the TSV file to write")
+    _dictionary(parser)
+
+
+def _demo(parser: ArgumentParser) -> None:
+    """Train a small translator, translate unseen sentences and score them."""
+    parser.add_argument(
+        "corpus",
+        nargs="?",
+        choices=["phrasebook", "multi30k"],
+        default="phrasebook",
+        help="a generated phrasebook, offline (the default), or real image captions, downloaded",
+    )
+    parser.add_argument("--out", metavar="FOLDER", help="keep the text and the model here")
+    parser.add_argument("--time", help="the training budget (default: 40s for the phrasebook, 2m for multi30k)")
+
+
+def _train(parser: ArgumentParser) -> None:
+    """Train a translator from pairs, unpaired text or both. The same command again resumes."""
+    _languages(parser)
+    _pairs(parser)
+    _repeated(parser, "--mono", "LANG", "FILE", help="unpaired text in one language")
+    parser.add_argument("--out", required=True, metavar="FOLDER", help="the model folder to write")
+    parser.add_argument("--time", help="such as 90s, 10m or 2h; bounds the whole command (default: from the data)")
+    parser.add_argument("--steps", type=int, metavar="N", help="a reproducible budget, in generator updates")
+    parser.add_argument("--valid", nargs=2, metavar=("SOURCE_FILE", "TARGET_FILE"), help="(default: a held-out slice)")
+    parser.add_argument("--both", action="store_true", help="learn both directions from pairs")
+    _dictionary(parser)
+    parser.add_argument("--init", metavar="MODEL", help="start from a trained model")
+    parser.add_argument(
+        "--recipe",
+        metavar="NAME_OR_TOML",
+        help="mle, twin-gan, adversarial-nmt, cyclegn, twin-gan-paper, cyclegn-paper, or your own file "
+        "(default: cyclegn with --mono, otherwise mle)",
+    )
+    _repeated(parser, "--set", "KEY=VALUE", dest="settings", help="a setting of the recipe, such as network.kind=lstm")
+    _seed(parser)
+
+
+def _translate(parser: ArgumentParser) -> None:
+    """Translate lines of text, or an HTML, SRT, PO or XLIFF document."""
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE", help="(default: standard input)")
+    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="(default: standard output)")
+    _to(parser)
+    _beam(parser)
+    parser.add_argument("--glossary", type=Path, metavar="FILE", help="terms to use, as two columns of TSV or CSV")
+    parser.add_argument("--json", dest="as_json", action="store_true", help="one object a line: text, score, flags")
+    parser.add_argument("--nbest", type=int, default=1, metavar="N", help="up to N translations a line, between tabs")
+    parser.add_argument("--engine", default="int8", help="int8 or float32 on CTranslate2, or pytorch (default: int8)")
+
+
+def _evaluate(parser: ArgumentParser) -> None:
+    """Score models, or translations made elsewhere, with BLEU and chrF."""
+    parser.add_argument("models", nargs="*", metavar="MODEL")
+    _repeated(parser, "--hyp", "FILE", help="translations made elsewhere")
+    parser.add_argument("--parallel", nargs="+", default=[], metavar="FILE", help="the source, then the references")
+    parser.add_argument("--bitext", metavar="FILE", help="one file with both sides, or WMT's XML")
+    _repeated(parser, "--ref", "FILE", dest="references", help="a further reference")
+    parser.add_argument("--from", dest="source_language", metavar="LANG", help="the source side of --bitext, for --hyp")
+    _to(parser)
+    _beam(parser)
+    parser.add_argument("--lowercase", action="store_true", help="ignore case")
+    parser.add_argument("--tokenised", action="store_true", help="the text is tokenised: score as multi-bleu.perl does")
+    parser.add_argument("--json", dest="as_json", action="store_true", help="print one JSON object")
+
+
+def _align(parser: ArgumentParser) -> None:
+    """Find the translations hidden in two unordered files."""
+    _two_unpaired_files(parser)
+
+
+def _lexicon(parser: ArgumentParser) -> None:
+    """Make a word list from two unpaired files."""
+    _two_unpaired_files(parser)
+
+
+def _unpair(parser: ArgumentParser) -> None:
+    """Turn pairs into an unpaired corpus, or into two clean files."""
+    _languages(parser)
+    _pairs(parser)
+    parser.add_argument("--as", dest="condition", required=True, choices=["permuted", "non-intersecting", "parallel"])
+    parser.add_argument("--out", required=True, metavar="NAME", help="writes NAME.SOURCE and NAME.TARGET")
+    _seed(parser)
+
+
+def _export(parser: ArgumentParser) -> None:
+    """Write one direction of a model for another engine, and check the result."""
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("--format", required=True, choices=["ctranslate2"])
+    parser.add_argument("--out", required=True, metavar="FOLDER")
+    _to(parser)
+    parser.add_argument("--precision", choices=["float32", "int8"], default="float32", help="(default: float32)")

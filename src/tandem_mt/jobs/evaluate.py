@@ -1,0 +1,124 @@
+"""`tandem evaluate`: models and finished outputs, scored on one test set beside the copied source."""
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from tandem_mt.corpus.evaluation_sets import EvaluationSet, read_test_set
+from tandem_mt.corpus.language_id import LanguageGuesser
+from tandem_mt.corpus.lines import read_lines
+from tandem_mt.errors import UserError
+from tandem_mt.files import PathLike, as_paths
+from tandem_mt.metrics.scores import Scorer
+from tandem_mt.model.seen import SEEN, count_seen
+from tandem_mt.translation.translator import Translator
+
+log = logging.getLogger(__name__)
+
+COPIED_SOURCE = "source copied"
+_SWAPPED_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class SystemScores:
+    name: str
+    bleu: float
+    chrf: float
+    bleu_interval: float  # Half the width of the 95% interval
+    chrf_interval: float
+    bleu_p: float | None  # Of the difference from the first system
+    chrf_p: float | None
+    seen_in_training: int | None  # Test sentences that a model was trained on
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    systems: list[SystemScores]  # The given systems, then the source copied unchanged
+    sentences: int
+    signatures: dict[str, str]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def evaluate(
+    *models: PathLike,
+    parallel: Sequence[PathLike] = (),
+    bitext: PathLike | None = None,
+    references: Sequence[PathLike] = (),
+    hyp: PathLike | Sequence[PathLike] = (),
+    source_language: str | None = None,
+    to: str | None = None,
+    beam: int | None = None,
+    lowercase: bool = False,
+    tokenised: bool = False,
+) -> Evaluation:
+    """The arguments are those of `tandem evaluate`. `parallel` is the source file and then the reference."""
+    hypothesis_files = as_paths(hyp)
+    if not models and not hypothesis_files:
+        raise UserError("Give something to score: a model folder, or --hyp with a file of translations.")
+    if bool(parallel) == bool(bitext):
+        raise UserError("Give one test set: --parallel SOURCE REFERENCE, or --bitext FILE.")
+    translators = [model if isinstance(model, Translator) else Translator(model) for model in models]
+    if translators:
+        source_language, to = translators[0].languages(to)
+    elif bitext and not (source_language and to):
+        raise UserError(f"Say which sides of {bitext} to use, as in: --from de --to en")
+    files = as_paths(bitext or [*parallel, *references])
+    test = read_test_set(files, (source_language or "", to or ""))
+    if bitext:
+        test.references.extend(_read_beside(Path(path), test, files[0]) for path in references)
+
+    hypotheses = [_read_beside(path, test, files[0]) for path in hypothesis_files]
+    for translator in translators:
+        _refuse_swapped_files(translator, to, test, files[0])
+    outputs = [translator.translate(test.sources, to=to, beam=beam) for translator in translators]
+    names = [*map(os.fspath, [*models, *hypothesis_files]), COPIED_SOURCE]
+    seen = [_count_overlap(translator, test) for translator in translators] + [None] * (len(hypotheses) + 1)
+    scores = Scorer(test.references, lowercase=lowercase, tokenised=tokenised).compare(
+        [*outputs, *hypotheses, test.sources]
+    )
+
+    systems = []
+    for name, score, overlap in zip(names, scores, seen, strict=True):
+        bleu, chrf = score["bleu"], score["chrf"]
+        systems.append(
+            SystemScores(
+                name, bleu.value, chrf.value, bleu.interval, chrf.interval, bleu.p_value, chrf.p_value, overlap
+            )
+        )
+    return Evaluation(systems, len(test.sources), {name: score.signature for name, score in scores[0].items()})
+
+
+def _read_beside(path: Path, test: EvaluationSet, test_file: Path) -> list[str]:
+    lines = read_lines(path)
+    if len(lines) != len(test.sources):
+        raise UserError(
+            f"{path} has {len(lines):,} lines but {test_file} has {len(test.sources):,}. Give one for each sentence."
+        )
+    return lines
+
+
+def _refuse_swapped_files(translator: Translator, to: str | None, test: EvaluationSet, source_file: Path) -> None:
+    guesser = LanguageGuesser.from_json(translator.folder.blueprint.profile.guesser)
+    towards_target = 1 if translator.folder.target(to) else -1
+    sources, references = (towards_target * guesser.log_odds(lines) for lines in (test.sources, test.references[0]))
+    if ((sources > 0) & (references < 0)).mean() > _SWAPPED_SHARE:
+        source, target = translator.languages(to)
+        raise UserError(
+            f"The two sides seem swapped: the source in {source_file} reads as {target}, and the reference as {source}. "
+            f"Give the {source} side first, or --to {source} for the other direction."
+        )
+
+
+def _count_overlap(translator: Translator, test: EvaluationSet) -> int | None:
+    if not (translator.folder.path / SEEN).exists():
+        return None
+    if seen := count_seen(translator.folder, test.sources):
+        log.warning(
+            f"{seen:,} of the {len(test.sources):,} test sentences were in the training data of {translator.folder.path}."
+        )
+    return seen

@@ -1,0 +1,50 @@
+"""CycleGN's cycle and identity losses (section 5). G writes the second language and F the first."""
+
+from collections.abc import Iterator
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from tandem_mt.methods.likelihood import Likelihood
+from tandem_mt.methods.method import Batch, Loss, Moment, Networks
+from tandem_mt.networks.generator import Generator
+from tandem_mt.networks.roll_out import greedy, roll_out, without_dropout
+from tandem_mt.vocab.reserved import EOS, PAD
+
+_NAMES = "f", "g"
+
+
+class Cycle(Likelihood):
+    takes_text = True
+
+    identity: float = Field(0.0, ge=0, description="The identity loss's weight")
+
+    def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
+        if batch.source is not None:  # A pair needs no cycle.
+            yield from super().losses(batch, networks, moment)
+            return
+        generator, other = networks.generators[batch.to], networks.generators[1 - batch.to]
+        yield Loss(f"cycle_{_NAMES[batch.to]}", self.cycle_loss(generator, other, batch), generator)
+        if self.identity:
+            yield Loss(f"identity_{_NAMES[batch.to]}", self.identity_loss(generator, batch), generator, self.identity)
+
+    def cycle_loss(self, generator: Generator, other: Generator, batch: Batch) -> Tensor:
+        """G(F(y)) = y, with no gradient through F."""
+        return self.likelihood(generator, intermediate_translation(other, batch.target, 1 - batch.to), batch)
+
+    def identity_loss(self, generator: Generator, batch: Batch) -> Tensor:
+        """G(y) = y."""
+        return self.likelihood(generator, batch.target, batch)
+
+
+@torch.no_grad()
+def intermediate_translation(generator: Generator, text: Tensor, to: int) -> Tensor:
+    """Section 5.3: the greedy translation of `text` (rows, length), made ready to be a source."""
+    with without_dropout(generator):
+        translation = roll_out(generator, generator.encode(text), to, greedy, limit=text.shape[1] * 3 // 2 + 4)
+    translation[:, -1].masked_fill_(translation[:, -1] != PAD, EOS)
+    return translation
+
+
+METHOD = Cycle

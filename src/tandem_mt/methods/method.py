@@ -1,0 +1,61 @@
+"""What a training method is: a function from a batch to named losses. The loop owns everything else."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import ClassVar, NamedTuple
+
+from torch import Tensor, nn
+
+from tandem_mt.networks.generator import Generator
+from tandem_mt.settings import Settings
+
+
+class Batch(NamedTuple):
+    source: Tensor | None  # (rows, source length); None for unpaired text
+    target: Tensor  # (rows, target length): real text
+    to: int  # The target's language
+
+    @property
+    def paired_source(self) -> Tensor:
+        assert self.source is not None, "this method takes pairs only"
+        return self.source
+
+
+class Moment(NamedTuple):
+    update: int  # Counted from the stage's start
+    progress: float  # Through the stage, from 0 to 1
+
+
+class Networks(NamedTuple):
+    generators: Sequence[Generator]  # By the language that they write. The two may be one network.
+    discriminators: Mapping[str, nn.Module]
+
+
+class Loss(NamedTuple):
+    name: str
+    value: Tensor
+    trains: nn.Module | None  # The only network that its gradient changes; None for a figure that is just logged
+    weight: float = 1.0
+
+
+class Method(Settings, ABC):
+    """A method's fields are its settings. Its file in this folder is its name in a recipe."""
+
+    trains_generator: ClassVar[bool] = True
+    takes_pairs: ClassVar[bool] = True
+    takes_text: ClassVar[bool] = False
+
+    def new_discriminators(self, generator: Generator) -> dict[str, nn.Module]:
+        """By name. One that an earlier stage has trained under the same name is used instead."""
+        return {}
+
+    @abstractmethod
+    def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]: ...
+
+
+def find_method(name: str) -> type[Method] | None:
+    """The class that the file `name` in this folder calls `METHOD`."""
+    module = f"{__package__}.{name}"
+    return getattr(import_module(module), "METHOD", None) if name.isidentifier() and find_spec(module) else None

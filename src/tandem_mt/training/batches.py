@@ -1,0 +1,85 @@
+"""An endless, repeatable stream of batches of similar length."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from pydantic import Field, PositiveInt
+
+from tandem_mt.methods.method import Batch
+from tandem_mt.settings import Rate, Settings
+from tandem_mt.training.sentences import PieceSplitter, Sentences
+
+
+class BatchSettings(Settings):
+    tokens: PositiveInt = Field(2000, description="Of one side, padding included, in an update")
+    sentences: PositiveInt | None = Field(None, description="For each direction; overrides `tokens`")
+    max_length: int = Field(200, ge=4, description="In pieces. Longer sentences are not trained on.")
+    split_source: Rate = Field(0.0, description="The chance that a source piece is written as its two halves")
+    split_target: Rate = 0.0
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What to write, and from what. `sources` gives the sources of the chosen targets; unpaired text has none."""
+
+    targets: Sentences
+    sources: Callable[[np.ndarray, np.random.Generator], Sentences] | None
+    to: int
+    window: int = 100_000  # Examples that are prepared and sorted together
+
+
+class Feed:
+    """Its whole state is `position`: how many windows, and how many batches of this one, it has given."""
+
+    def __init__(self, examples: Examples, settings: BatchSettings, splitter: PieceSplitter, seed: list[int]) -> None:
+        self.examples, self._settings, self._splitter, self._seed = examples, settings, splitter, seed
+        self.position = 0, 0
+        self._loaded: int | None = None
+
+    def next_batch(self, device: torch.device) -> Batch:
+        window, given = self.position
+        if self._loaded != window:
+            self._load(window)
+        self.position = (window, given + 1) if given + 1 < len(self._batches) else (window + 1, 0)
+        chosen = self._batches[given]
+        *source, target = (torch.from_numpy(side.padded(chosen)).to(device, non_blocking=True) for side in self._sides)
+        return Batch(source[0] if source else None, target, self.examples.to)
+
+    def _load(self, window: int) -> None:
+        examples, settings = self.examples, self._settings
+        windows = -(-len(examples.targets) // examples.window)
+        epoch, part = divmod(window, windows)
+        chosen = np.random.default_rng([*self._seed, 0, epoch]).permutation(len(examples.targets))[part::windows]
+        rng = np.random.default_rng([*self._seed, 1, window])
+        self._sides = [self._varied(examples.targets.take(chosen), settings.split_target, rng)]
+        if examples.sources:
+            self._sides.insert(0, self._varied(examples.sources(chosen, rng), settings.split_source, rng))
+        batches = cut_into_batches(self._sides[0].lengths, self._sides[-1].lengths, settings)
+        self._batches = [batches[i] for i in rng.permutation(len(batches))]
+        self._loaded = window
+
+    def _varied(self, sentences: Sentences, split_rate: float, rng: np.random.Generator) -> Sentences:
+        varied = self._splitter(sentences, split_rate, rng) if split_rate else sentences
+        # Splitting, or a generated source, can make a sentence longer than the network's positions.
+        place = np.arange(len(varied.ids)) - np.repeat(varied.starts[:-1], varied.lengths)
+        is_last = place == np.repeat(varied.lengths - 1, varied.lengths)
+        return Sentences.of(varied.ids[is_last | (place < self._settings.max_length)])
+
+
+def cut_into_batches(
+    source_lengths: np.ndarray, target_lengths: np.ndarray, settings: BatchSettings
+) -> list[np.ndarray]:
+    """Sorted by the longer side and then by the difference, both sides of a batch have little padding."""
+    longer = np.maximum(source_lengths, target_lengths)
+    difference = source_lengths - target_lengths
+    order = np.lexsort((np.where(longer % 2, difference, -difference), longer))
+    batches, start = [], 0
+    while start < len(order):
+        rows = settings.sentences or max(1, settings.tokens // longer[order[start]])
+        if not settings.sentences:  # The last row may be far longer than the first.
+            rows = max(1, settings.tokens // longer[order[min(start + rows, len(order)) - 1]])
+        batches.append(order[start : start + rows])
+        start += rows
+    return batches

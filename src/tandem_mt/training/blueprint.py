@@ -1,0 +1,55 @@
+"""From a corpus and a recipe, all of a model but its weights."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from tandem_mt.corpus.casing import Casing
+from tandem_mt.corpus.language_id import LanguageGuesser, even_sample
+from tandem_mt.model.folder import Blueprint, Description
+from tandem_mt.model.profile import LanguageProfile, TextProfile
+from tandem_mt.training.data import TrainingData
+from tandem_mt.training.recipe import Recipe
+from tandem_mt.translation.spans import common_entities
+
+_SAMPLE = 100_000
+_SHORTEST_LONG_SENTENCE = 32
+
+
+def draw_blueprint(
+    languages: tuple[str, str],
+    targets: list[Literal[0, 1]],
+    recipe: Recipe,
+    data: TrainingData,
+    parent: Blueprint | None,
+) -> Blueprint:
+    texts = [data.corpus.sentences(language) for language in (0, 1)]
+    first, second = (_profile(texts[i], data, i) for i in (0, 1))
+    if parent:
+        first, second = parent.profile.languages[0].widened(first), parent.profile.languages[1].widened(second)
+    guesser = parent.profile.guesser if parent else LanguageGuesser.learn(texts).to_json()
+    description = Description(
+        languages=languages,
+        targets=targets,
+        vocabulary=recipe.vocabulary,
+        network=recipe.network,
+        decoding=recipe.decoding,
+    )
+    return Blueprint(description, data.vocabulary, TextProfile(languages=(first, second), guesser=guesser))
+
+
+def _profile(sentences: Sequence[str], data: TrainingData, language: int) -> LanguageProfile:
+    encoded = data.pairs[language], data.texts[language]
+    lengths = np.concatenate([part.lengths for part in encoded])
+    seen = np.flatnonzero(np.bincount(np.concatenate([part.ids for part in encoded]))).tolist()
+    sample = even_sample(sentences, _SAMPLE)
+    return LanguageProfile(
+        characters="".join(sorted(set("".join(sentences)))),
+        entities=sorted(common_entities(sample)),
+        casing=Casing.learn(sample).to_json(),
+        mean_characters=sum(map(len, sample)) / len(sample),
+        mean_pieces=float(lengths.mean()) if len(lengths) else 1.0,
+        long_sentence=max(_SHORTEST_LONG_SENTENCE, int(np.quantile(lengths, 0.999) * 1.2) if len(lengths) else 0),
+        outputs=data.vocabulary.output_pieces(language, seen),
+    )

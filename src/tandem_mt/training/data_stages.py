@@ -1,0 +1,69 @@
+"""Stages that count instead of training. Their results are kept, so that a resumed run has the same ones."""
+
+import logging
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+import numpy as np
+from pydantic import Field
+from safetensors.numpy import load_file, save
+from scipy import sparse
+
+from tandem_mt.align.lexicon import MIN_FOOTHOLD, induce_lexicon
+from tandem_mt.align.mining import mine
+from tandem_mt.errors import UserError
+from tandem_mt.files import write_atomically
+from tandem_mt.settings import Settings
+from tandem_mt.training.data import TrainingData
+
+log = logging.getLogger(__name__)
+
+
+class DataStage(Settings, ABC):
+    @abstractmethod
+    def find(self, data: TrainingData, deadline: float | None) -> None:
+        """Add to `data`. `deadline` is a reading of `time.monotonic`."""
+
+    def find_or_recall(self, data: TrainingData, deadline: float | None, cache: Path) -> None:
+        if cache.exists():
+            kept = load_file(cache)
+            shape = tuple(len(words.words) for words in data.words)
+            data.table = sparse.csr_matrix((kept["data"], kept["indices"], kept["indptr"]), shape=shape)
+            data.mined, data.foothold = kept["mined"], float(kept["foothold"][0])
+            return
+        self.find(data, deadline)
+        assert data.table is not None
+        table = {"data": data.table.data, "indices": data.table.indices, "indptr": data.table.indptr}
+        write_atomically(cache, save(table | {"mined": data.mined, "foothold": np.array([data.foothold])}))
+
+
+class InduceLexicon(DataStage):
+    def find(self, data: TrainingData, deadline: float | None) -> None:
+        log.info("Inducing a lexicon")
+        lexicon = induce_lexicon(*data.words, data.corpus.dictionary)
+        data.table, data.foothold = lexicon.table, lexicon.foothold
+
+
+class MinePairs(DataStage):
+    insist: bool = Field(False, description="Go on even if the two texts give no foothold")
+
+    def find(self, data: TrainingData, deadline: float | None) -> None:
+        if data.table is None:
+            raise UserError("Mining needs a lexicon. Put a stage with the method `lexicon` before it.")
+        mined = mine(*data.words, data.table, deadline=deadline)
+        data.table = mined.table
+        if mined.has_hidden_pairs:
+            places = np.array([pair[:2] for pair in mined.pairs], np.int64)
+            data.mined = places[(places < [len(text) for text in data.corpus.texts]).all(1)]
+        log.info(f"Found {len(data.mined):,} hidden pairs")
+        has_help = mined.has_hidden_pairs or data.corpus.pairs or data.corpus.dictionary
+        if data.foothold < MIN_FOOTHOLD and not has_help and not self.insist:
+            raise UserError(
+                f"The two texts give no foothold: they hide no translations of each other, and their words could not be "
+                f"matched (agreement {data.foothold:.2f}, where {MIN_FOOTHOLD} is needed). What would help: a word list "
+                "(--dictionary), a few pairs (--parallel), or more text on the same subjects in both languages. "
+                "To go on regardless, add --set stages.mining.insist=true."
+            )
+
+
+DATA_STAGES: dict[str, type[DataStage]] = {"lexicon": InduceLexicon, "mining": MinePairs}

@@ -1,0 +1,68 @@
+"""What a run puts on the disk as it goes: the best weights so far, and checkpoints to resume from."""
+
+from pathlib import Path
+
+from tandem_mt.model.folder import WEIGHTS, Blueprint, Standing, read_standing
+from tandem_mt.model.weights import save_weights
+from tandem_mt.training.budget import Clock
+from tandem_mt.training.journal import Journal
+from tandem_mt.training.run_folder import RunFolder
+from tandem_mt.training.state import Position, TrainingState
+from tandem_mt.training.validation import Validation
+
+_CHECKPOINT_SECONDS = 45
+_CHECKPOINT_SHARE = 0.015  # Of the run's time, at most
+
+
+class Keeper:
+    def __init__(
+        self,
+        run: RunFolder,
+        blueprint: Blueprint,
+        state: TrainingState,
+        validation: Validation,
+        journal: Journal,
+        clock: Clock,
+    ) -> None:
+        self.blueprint = blueprint
+        self._run, self._state, self._validation, self._journal, self._clock = run, state, validation, journal, clock
+        self.best = read_standing(run.path / WEIGHTS) if (run.path / WEIGHTS).exists() else None
+        self._next_checkpoint = clock() + _CHECKPOINT_SECONDS
+        parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
+        self.validation_seconds = 1 + parameters / 1e7  # A guess, until one has been timed
+
+    def validate(self, stage: str, step: int, *, ends_stage: bool = False) -> None:
+        self._journal.flush(stage, step)
+        started = self._clock()
+        with self._state.averaged_generators() as generators:
+            verdict = self._validation(generators)
+        standing = Standing(stage=stage, step=step, score=verdict.score, fault=verdict.fault)
+        is_best = self._offer(standing)
+        if ends_stage and self._run.record.recipe.keep_stages:
+            folder = self._run.stage_model(stage)
+            self.blueprint.write(folder)
+            self._save(folder, standing)
+        self._journal.validated(stage, step, verdict, is_best)
+        self.validation_seconds = self._clock() - started
+
+    def checkpoint_is_due(self) -> bool:
+        return self._clock() >= self._next_checkpoint
+
+    def checkpoint(self, stage: str, position: Position) -> None:
+        self._journal.flush(stage, position.step)
+        position.seconds, position.journal_bytes = self._clock(), self._journal.size
+        # Validating here would make the best weights depend on when the run was stopped.
+        self._offer(Standing(stage=stage, step=position.step))
+        self._state.save(self._run.checkpoint, position)
+        cost = self._clock() - position.seconds
+        self._next_checkpoint = self._clock() + max(_CHECKPOINT_SECONDS, cost / _CHECKPOINT_SHARE)
+
+    def _offer(self, standing: Standing) -> bool:
+        if self.best and not standing.is_at_least(self.best):
+            return False
+        self._save(self._run.path, standing)
+        self.best = standing
+        return True
+
+    def _save(self, folder: Path, standing: Standing) -> None:
+        save_weights(folder, [learner.average for learner in self._state.generators], standing)

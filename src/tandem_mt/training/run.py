@@ -1,0 +1,167 @@
+"""Setting a run up, whether it is new, resumed or given a larger budget, and seeing it through."""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+
+from tandem_mt.corpus.inputs import Inputs
+from tandem_mt.errors import UserError
+from tandem_mt.model.folder import WEIGHTS, Blueprint, ModelFolder
+from tandem_mt.model.seen import save_seen
+from tandem_mt.model.weights import load_generators, new_generator
+from tandem_mt.training import dial
+from tandem_mt.training.blueprint import draw_blueprint
+from tandem_mt.training.budget import Budget, Clock, format_duration
+from tandem_mt.training.corpus import Corpus, prepare_corpus
+from tandem_mt.training.data import TrainingData
+from tandem_mt.training.device import Device, choose_device, tune_process
+from tandem_mt.training.journal import Journal
+from tandem_mt.training.keeper import Keeper
+from tandem_mt.training.loop import Loop
+from tandem_mt.training.recipe import Recipe, Stage, Table, checked, laid_over
+from tandem_mt.training.run_folder import Finished, RunFolder, RunRecord
+from tandem_mt.training.schedule import Schedule
+from tandem_mt.training.state import Position, TrainingState, read_position
+from tandem_mt.training.validation import Validation
+from tandem_mt.vocab.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Request:
+    inputs: Inputs
+    asked: Table  # The recipe and the user's settings, before the dial fills in the rest
+    budget: Budget | None
+    seed: int
+    both: bool
+    parent: ModelFolder | None  # --init
+    identity: dict[str, Any]
+
+
+def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
+    record = run.earlier_record(request.identity)
+    finished = record.finished if record else None
+    if finished and not _is_larger(request.budget, finished.budget):
+        log.info(f"The run in {run.path} has finished its {finished.budget}. A larger budget would continue it.")
+        return
+
+    tune_process()
+    asked = checked(request.asked)
+    device = choose_device(asked.precision)
+    corpus = prepare_corpus(request.inputs, asked.data, request.seed)
+    workload = dial.measure(corpus, 1 + request.both)
+    budget = request.budget or dial.default_budget(workload, device)
+    recipe = record.recipe if record else _resolve(request, dial.choose(asked, workload, budget, device))
+    has_weights = record is not None and (run.path / WEIGHTS).exists()
+    data, blueprint = _encode(request, corpus, recipe, ModelFolder(run.path) if has_weights else None)
+    run.write_record(record or RunRecord(identity=request.identity, recipe=recipe))
+    if not has_weights:
+        blueprint.write(run.path)
+        run.write_dropped(corpus.dropped)
+        save_seen(run.path, corpus.sentences(0) + corpus.sentences(1), request.parent)
+
+    position = _starting_position(run, finished)
+    clock.earlier = position.seconds
+    start = ModelFolder(run.path) if finished else request.parent
+    seed = [request.seed, finished.step if finished else 0]
+    torch.manual_seed(sum(seed))
+    state = TrainingState(
+        load_generators(start, blueprint) if start else [new_generator(blueprint)], blueprint, recipe, device
+    )
+    _announce(recipe, blueprint, state, budget, device)
+
+    stages = _stages(recipe, from_trained=start is not None)
+    plan = dial.plan_validation(recipe, workload, budget, device)
+    journal = Journal(run.journal, clock, position.journal_bytes)
+    keeper = Keeper(run, blueprint, state, Validation(blueprint, corpus, plan.sentences), journal, clock)
+    if start and not position.update:  # So that the result is never worse than the start
+        keeper.best = None
+        keeper.validate("start", position.step)
+    schedule = Schedule(list(stages.values()), budget, finished.budget.amount if finished else 0, clock)
+    loop = Loop(
+        recipe, stages, data, state, position, schedule, keeper, journal, run, device, clock, seed, plan.times,
+        fine_tuning=request.parent is not None,
+    )  # fmt: skip
+    loop.train()
+
+    finished = Finished(budget=budget, step=loop.position.step, seconds=clock(), journal_bytes=journal.size)
+    run.write_record(run.record.model_copy(update={"finished": finished}))
+    run.clear_resume_state()
+    assert keeper.best
+    skipped = f" Skipped {loop.position.skipped:,} updates that were not finite." if loop.position.skipped else ""
+    log.info(
+        f"Trained {finished.step:,} steps in {format_duration(clock())}; kept the weights of step {keeper.best.step:,} in {run.path}.{skipped}"
+    )
+
+
+def _is_larger(budget: Budget | None, finished: Budget) -> bool:
+    if budget and budget.unit != finished.unit:
+        raise UserError(
+            f"This run has finished a budget of {finished}. To continue it, give a larger one in the same unit."
+        )
+    return budget is not None and budget.amount > finished.amount
+
+
+def _resolve(request: Request, chosen: Table) -> Recipe:
+    table = laid_over(chosen, request.asked)
+    if request.parent:  # Its shape is fixed; its dropout is not.
+        theirs = request.parent.blueprint.description.model_dump(include={"vocabulary", "network"})
+        for group, fixed in theirs.items():
+            asked = request.asked.get(group, {})
+            if changed := [key for key in asked if key != "dropout" and asked[key] != fixed.get(key)]:
+                raise UserError(
+                    f"{request.parent.path} has {group}.{changed[0]} = {fixed.get(changed[0])}, which --init cannot "
+                    f"change to {asked[changed[0]]}. Set it to the model's value."
+                )
+            table[group] = fixed | {key: value for key, value in table.get(group, {}).items() if key == "dropout"}
+    recipe = checked(table)
+    longest = min(recipe.batches.max_length, recipe.network.positions - 1)
+    return recipe.model_copy(update={"batches": recipe.batches.model_copy(update={"max_length": longest})})
+
+
+def _encode(
+    request: Request, corpus: Corpus, recipe: Recipe, own: ModelFolder | None
+) -> tuple[TrainingData, Blueprint]:
+    """A folder that already has weights keeps its blueprint."""
+    if known := own or request.parent:
+        vocabulary = known.blueprint.vocabulary
+    else:
+        vocabulary = Vocabulary.learn(recipe.vocabulary, [corpus.sentences(0), corpus.sentences(1)])
+    data = TrainingData(corpus, vocabulary, recipe.batches.max_length, recipe.data.placeholders, request.seed)
+    if own:
+        return data, own.blueprint
+    parent = request.parent.blueprint if request.parent else None
+    return data, draw_blueprint(request.inputs.languages, [0, 1] if request.both else [1], recipe, data, parent)
+
+
+def _starting_position(run: RunFolder, finished: Finished | None) -> Position:
+    if run.checkpoint.exists():
+        try:
+            position = read_position(run.checkpoint)
+        except (SafetensorError, ValueError) as error:
+            raise UserError(f"{run.checkpoint} is damaged. Delete it to train from the start.") from error
+        if not finished or position.step > finished.step:
+            log.info(f"Resuming at step {position.step:,}, with {format_duration(position.seconds)} spent")
+            return position
+    return Position(**finished.model_dump(exclude={"budget"})) if finished else Position()
+
+
+def _stages(recipe: Recipe, from_trained: bool) -> dict[str, Stage]:
+    stages = {name: stage for name, stage in recipe.stages.items() if not (from_trained and stage.pretraining)}
+    return stages if any(stage.trains_generator for stage in stages.values()) else recipe.stages
+
+
+def _announce(recipe: Recipe, blueprint: Blueprint, state: TrainingState, budget: Budget, device: Device) -> None:
+    network, batches = recipe.network, recipe.batches
+    parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
+    batch = f"{batches.sentences} sentences" if batches.sentences else f"{batches.tokens:,} tokens"
+    log.info(f"Budget: {budget} on {device}. Stages: {', '.join(recipe.stages)}")
+    log.info(
+        f"Network: {network.kind} of width {network.width}, {network.encoder_layers}+{network.decoder_layers} layers, "
+        f"{blueprint.vocabulary.size:,} pieces, {parameters:,} parameters, dropout {network.dropout:g}. "
+        f"Batches of {batch}, learning rate {recipe.optimizer.learning_rate:g}"
+    )

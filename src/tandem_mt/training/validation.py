@@ -1,0 +1,74 @@
+"""Judging a model during training: against held-out pairs if there are any, and otherwise by round trips."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import torch
+
+from tandem_mt.corpus.language_id import LanguageGuesser, even_sample
+from tandem_mt.metrics.copying import copy_rate
+from tandem_mt.metrics.scores import Scorer
+from tandem_mt.model.folder import Blueprint
+from tandem_mt.networks.generator import Generator, padded, unpadded
+from tandem_mt.networks.roll_out import greedy, roll_out
+from tandem_mt.training.corpus import Corpus
+from tandem_mt.translation.batching import batches_by_length
+
+_BATCH_PIECES = 4_000
+_FAULTY_SHARE = 0.5  # Of the outputs, beyond what real text shows
+_FAULTS = {"copy_rate": "copies its input", "wrong_language": "answers in the wrong language"}
+
+
+class Verdict(NamedTuple):
+    score: float  # The mean of BLEU and chrF over the directions: BLEU alone is noisy on few sentences
+    fault: str | None
+    figures: dict[str, dict[str, float]]  # By direction, such as "de-en"
+
+
+class Validation:
+    def __init__(self, blueprint: Blueprint, corpus: Corpus, most_sentences: int) -> None:
+        self._blueprint = blueprint
+        self._guesser = LanguageGuesser.from_json(blueprint.profile.guesser)
+        self._paired = bool(corpus.valid_pairs)
+        sides = list(zip(*corpus.valid_pairs, strict=True)) if self._paired else corpus.valid_texts
+        self._sides = [even_sample(side, most_sentences) for side in sides]
+        # Between close languages, right translations look like copies too. Only the excess is a fault.
+        self._usual = {
+            to: {
+                "copy_rate": copy_rate(self._sides[1 - to], self._sides[to]) if self._paired else 0.0,
+                "wrong_language": self._wrong_language(self._sides[to], to),
+            }
+            for to in blueprint.description.targets
+        }
+        self._scorers = {to: Scorer([self._sides[to if self._paired else 1 - to]]) for to in self._usual}
+
+    def __call__(self, generators: Sequence[Generator]) -> Verdict:
+        codes, figures, scores, fault = self._blueprint.description.languages, {}, [], None
+        for to, usual in self._usual.items():
+            sources = self._sides[1 - to]
+            outputs = self._translate(generators[to], sources, to)
+            scored = outputs if self._paired else self._translate(generators[1 - to], outputs, 1 - to)
+            quality = self._scorers[to].score(scored)
+            guards = {"copy_rate": copy_rate(sources, outputs), "wrong_language": self._wrong_language(outputs, to)}
+            faults = [_FAULTS[name] for name, share in guards.items() if share - usual[name] > _FAULTY_SHARE]
+            fault = fault or next(iter(faults), None)
+            scores += quality.values()
+            prefix = "" if self._paired else "round_trip_"
+            figures[f"{codes[1 - to]}-{codes[to]}"] = {prefix + name: value for name, value in quality.items()} | guards
+        return Verdict(fmean(scores), fault, figures)
+
+    def _wrong_language(self, sentences: Sequence[str], language: int) -> float:
+        odds = self._guesser.log_odds(sentences)
+        return float((odds < 0 if language else odds > 0).mean())
+
+    @torch.no_grad()
+    def _translate(self, generator: Generator, sentences: Sequence[str], to: int) -> list[str]:
+        vocabulary, outputs = self._blueprint.vocabulary, [""] * len(sentences)
+        for batch in batches_by_length(vocabulary.encode(sentences, 1 - to), self._blueprint, to, _BATCH_PIECES):
+            state = generator.encode(padded(batch.sources, generator.device))
+            for place, ids in zip(
+                batch.places, unpadded(roll_out(generator, state, to, greedy, batch.limit)), strict=True
+            ):
+                outputs[place] = vocabulary.decode(ids)
+        return outputs
