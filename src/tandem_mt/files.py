@@ -38,6 +38,16 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         stream.write(content.encode() if isinstance(content, str) else content)
 
 
+def write_new(path: Path, content: bytes) -> None:
+    refuse_other_content(path, content)
+    write_atomically(path, content)
+
+
+def refuse_other_content(path: Path, content: bytes) -> None:
+    if path.is_file() and path.read_bytes() != content:
+        raise UserError(f"{path} already holds something else. Delete it, or give another --out.")
+
+
 def refuse_to_overwrite_inputs(output: Path, inputs: Iterable[Path]) -> None:
     if output.is_file() and any(path.exists() and path.samefile(output) for path in inputs):
         raise UserError(f"{output} is also an input, and would be overwritten. Name another output file.")

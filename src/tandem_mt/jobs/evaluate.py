@@ -76,7 +76,7 @@ def evaluate(
     for translator in translators:
         _refuse_swapped_files(translator, to, test, files[0])
     outputs = [translator.translate(test.sources, to=to, beam=beam) for translator in translators]
-    names = [*map(os.fspath, [*models, *hypothesis_files]), COPIED_SOURCE]
+    names = [os.fspath(path) for path in (*models, *hypothesis_files, COPIED_SOURCE)]
     seen = [_count_overlap(translator, test) for translator in translators] + [None] * (len(hypotheses) + 1)
     scores = Scorer(test.references, lowercase=lowercase, tokenised=tokenised).compare(
         [*outputs, *hypotheses, test.sources]
@@ -109,7 +109,7 @@ def _refuse_swapped_files(translator: Translator, to: str | None, test: Evaluati
     if ((sources > 0) & (references < 0)).mean() > _SWAPPED_SHARE:
         source, target = translator.languages(to)
         raise UserError(
-            f"The two sides seem swapped: the source in {source_file} reads as {target}, and the reference as {source}. "
+            f"The sides seem swapped: the source in {source_file} reads as {target}, and the reference as {source}. "
             f"Give the {source} side first, or --to {source} for the other direction."
         )
 
@@ -119,6 +119,6 @@ def _count_overlap(translator: Translator, test: EvaluationSet) -> int | None:
         return None
     if seen := count_seen(translator.folder, test.sources):
         log.warning(
-            f"{seen:,} of the {len(test.sources):,} test sentences were in the training data of {translator.folder.path}."
+            f"{seen:,} of the {len(test.sources):,} test sentences were used to train {translator.folder.path}."
         )
     return seen

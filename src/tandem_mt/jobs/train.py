@@ -93,9 +93,7 @@ def _check_data_suits(recipe: Recipe, name: str, inputs: Inputs) -> None:
     if not has_pairs and {"pairs"} in wanted:
         raise UserError(f"The recipe {name} trains on pairs. Give --parallel or --bitext, or use the recipe cyclegn.")
     if len(with_text) < 2 and {"text"} in wanted:
-        raise UserError(
-            f"The recipe {name} trains on unpaired text. Give --mono for each language; `tandem unpair` makes it from pairs."
-        )
+        raise UserError(f"The recipe {name} trains on unpaired text. Give --mono for each language.")
     if has_pairs and not any("pairs" in kinds for kinds in wanted):
         raise UserError(f"The recipe {name} would ignore your pairs. Leave them out, or use the recipe cyclegn.")
     if with_text and all(kinds == {"pairs"} for kinds in wanted):

@@ -8,7 +8,7 @@ from tandem_mt.align.sifting import sift
 from tandem_mt.corpus.inputs import Parallel, read_inputs
 from tandem_mt.corpus.unpairing import non_intersecting, permuted
 from tandem_mt.errors import UserError
-from tandem_mt.files import PathLike, write_atomically
+from tandem_mt.files import PathLike, refuse_other_content, write_atomically
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +39,7 @@ def unpair(
         sides = (permuted if condition == "permuted" else non_intersecting)(pairs, seed)
     contents = ["".join(line + "\n" for line in lines).encode() for lines in sides]
     for path, content in zip(paths, contents, strict=True):
-        if path.is_file() and path.read_bytes() != content:
-            raise UserError(f"{path} already holds something else. Delete it, or give another --out.")
+        refuse_other_content(path, content)
     for path, content, lines in zip(paths, contents, sides, strict=True):
         write_atomically(path, content)
         log.info(f"Wrote {len(lines):,} lines to {path}")

@@ -95,7 +95,7 @@ def predictions(generator: Generator, states: Tensor, batch: Batch) -> Tensor:
 
 
 def damaged(target: Tensor) -> Tensor:
-    """Human text that is still a bad translation. In turn, a row is another's, is cut short, or starts again halfway."""
+    """Human text that is still a bad translation. In turn, a row is another's, is cut short, or repeats its half."""
     places, lengths = torch.arange(target.shape[1], device=target.device), (target != PAD).sum(1, keepdim=True)
     half = (lengths // 2).clamp_min(1)
     truncated = target.masked_fill(places == half, EOS).masked_fill(places > half, PAD)

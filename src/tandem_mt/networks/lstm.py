@@ -66,7 +66,7 @@ class PaddedRecurrence(nn.Module):
 
 
 class AttentionLstm(Generator):
-    """The first decoder layer asks for the context and the others read it, so each layer runs a sentence in one call."""
+    """The first decoder layer asks for the context and the others read it, so each runs a sentence in one call."""
 
     def __init__(self, settings: LstmSettings, languages: Sequence[OutputLanguage]) -> None:
         super().__init__(settings, languages)

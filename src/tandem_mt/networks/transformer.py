@@ -131,6 +131,9 @@ class Transformer(Generator):
                     nn.init.normal_(weight, std=settings.initial_deviation)
                 elif name.endswith("bias"):
                     nn.init.zeros_(weight)
+        elif isinstance(self.decoder_norm, nn.LayerNorm):
+            # With one table for input and output, a new network would predict its own input with great confidence.
+            self.decoder_norm.weight.data[::2] = -1
 
     def _embed(self, tokens: Tensor, position: int) -> Tensor:
         places = self.sinusoids[position : position + tokens.shape[1]]

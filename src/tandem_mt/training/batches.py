@@ -44,7 +44,8 @@ class Feed:
             self._load(window)
         self.position = (window, given + 1) if given + 1 < len(self._batches) else (window + 1, 0)
         chosen = self._batches[given]
-        *source, target = (torch.from_numpy(side.padded(chosen)).to(device, non_blocking=True) for side in self._sides)
+        length = self._lengths[chosen[-1]]
+        *source, target = (torch.from_numpy(side.padded(chosen, length)).to(device) for side in self._sides)
         return Batch(source[0] if source else None, target, self.examples.to)
 
     def _load(self, window: int) -> None:
@@ -56,7 +57,8 @@ class Feed:
         self._sides = [self._varied(examples.targets.take(chosen), settings.split_target, rng)]
         if examples.sources:
             self._sides.insert(0, self._varied(examples.sources(chosen, rng), settings.split_source, rng))
-        batches = cut_into_batches(self._sides[0].lengths, self._sides[-1].lengths, settings)
+        self._lengths = np.maximum(self._sides[0].lengths, self._sides[-1].lengths)
+        batches = cut_into_batches(self._lengths, settings)
         self._batches = [batches[i] for i in rng.permutation(len(batches))]
         self._loaded = window
 
@@ -68,18 +70,15 @@ class Feed:
         return Sentences.of(varied.ids[is_last | (place < self._settings.max_length)])
 
 
-def cut_into_batches(
-    source_lengths: np.ndarray, target_lengths: np.ndarray, settings: BatchSettings
-) -> list[np.ndarray]:
-    """Sorted by the longer side and then by the difference, both sides of a batch have little padding."""
-    longer = np.maximum(source_lengths, target_lengths)
-    difference = source_lengths - target_lengths
-    order = np.lexsort((np.where(longer % 2, difference, -difference), longer))
-    batches, start = [], 0
-    while start < len(order):
-        rows = settings.sentences or max(1, settings.tokens // longer[order[start]])
-        if not settings.sentences:  # The last row may be far longer than the first.
-            rows = max(1, settings.tokens // longer[order[min(start + rows, len(order)) - 1]])
-        batches.append(order[start : start + rows])
-        start += rows
+def cut_into_batches(lengths: np.ndarray, settings: BatchSettings) -> list[np.ndarray]:
+    """Examples are sorted by their longer side alone, and both sides are padded to it.
+
+    Sorting by both sides would save some padding, but it biases each batch, and a CPU compiles a kernel for each shape.
+    """
+    order = np.argsort(lengths, kind="stable")
+    batches, end = [], len(order)
+    while end > 0:
+        rows = settings.sentences or max(1, settings.tokens // lengths[order[end - 1]])
+        batches.append(order[max(0, end - rows) : end])
+        end -= rows
     return batches

@@ -59,9 +59,9 @@ class MinePairs(DataStage):
         has_help = mined.has_hidden_pairs or data.corpus.pairs or data.corpus.dictionary
         if data.foothold < MIN_FOOTHOLD and not has_help and not self.insist:
             raise UserError(
-                f"The two texts give no foothold: they hide no translations of each other, and their words could not be "
-                f"matched (agreement {data.foothold:.2f}, where {MIN_FOOTHOLD} is needed). What would help: a word list "
-                "(--dictionary), a few pairs (--parallel), or more text on the same subjects in both languages. "
+                "The two texts give no foothold: they hide no translations of each other, and their words could not "
+                f"be matched (agreement {data.foothold:.2f}, where {MIN_FOOTHOLD} is needed). What would help: a word "
+                "list (--dictionary), a few pairs (--parallel), or more text on the same subjects in both languages. "
                 "To go on regardless, add --set stages.mining.insist=true."
             )
 

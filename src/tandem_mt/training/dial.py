@@ -38,4 +38,4 @@ class ValidationPlan(NamedTuple):
 
 
 def plan_validation(recipe: Recipe, workload: Workload, budget: Budget, device: Device) -> ValidationPlan:
-    return ValidationPlan(3, 1100)
+    return ValidationPlan(1, 1100)

@@ -10,6 +10,7 @@ from tandem_mt.methods.method import Method, Moment
 from tandem_mt.training.budget import Clock
 from tandem_mt.training.data import TrainingData
 from tandem_mt.training.device import Device
+from tandem_mt.training.interruption import deferred_interruption
 from tandem_mt.training.journal import Journal
 from tandem_mt.training.keeper import Keeper
 from tandem_mt.training.mixture import Mixture
@@ -17,7 +18,6 @@ from tandem_mt.training.recipe import Recipe, Stage
 from tandem_mt.training.run_folder import RunFolder
 from tandem_mt.training.schedule import Schedule
 from tandem_mt.training.state import Position, TrainingState
-from tandem_mt.training.interruption import deferred_interruption
 
 _MOST_SKIPPED_IN_A_ROW = 20
 _SECONDS_TO_FINISH = 2.0  # Converting the model for CTranslate2, and leaving Python
@@ -106,6 +106,6 @@ class Loop:
         position.skipped_in_a_row = 0 if applied else position.skipped_in_a_row + 1
         if position.skipped_in_a_row >= _MOST_SKIPPED_IN_A_ROW:
             raise UserError(
-                f"Training stopped at step {position.step:,}: {_MOST_SKIPPED_IN_A_ROW} updates in a row were not finite. "
+                f"Stopped at step {position.step:,}: {_MOST_SKIPPED_IN_A_ROW} updates in a row were not finite. "
                 "Any best model so far is kept. Try a lower optimizer.learning_rate, with a new --out."
             )

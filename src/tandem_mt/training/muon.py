@@ -10,8 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-_MOMENTUM = float(os.environ.get("X_MOM", 0.95))
-_ITERATIONS = int(os.environ.get("X_NS", 4))
+_MOMENTUM = float(os.environ.get("X_MOM", 0.9))
+_ITERATIONS = int(os.environ.get("X_NS", 3))
 _COEFFICIENTS = 3.4445, -4.775, 2.0315
 _ADAM_SIZE = 0.2  # The typical size of an entry of Adam's update, so that one learning rate serves both
 

@@ -1,4 +1,4 @@
-"""Recipes: a vocabulary, a network and stages. The dial's choices, a TOML file and `--set` are laid over one another."""
+"""Recipes: a vocabulary, a network and stages. `--set` lies over a TOML file, which lies over the dial's choices."""
 
 import difflib
 import tomllib

@@ -92,9 +92,10 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     run.write_record(run.record.model_copy(update={"finished": finished}))
     run.clear_resume_state()
     assert keeper.best
-    skipped = f" Skipped {loop.position.skipped:,} updates that were not finite." if loop.position.skipped else ""
+    if loop.position.skipped:
+        log.warning(f"Skipped {loop.position.skipped:,} updates that were not finite.")
     log.info(
-        f"Trained {finished.step:,} steps in {format_duration(clock())}; kept the weights of step {keeper.best.step:,} in {run.path}.{skipped}"
+        f"Trained {finished.step:,} steps in {format_duration(clock())}. {run.path} has step {keeper.best.step:,}."
     )
 
 

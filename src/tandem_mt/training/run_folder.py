@@ -9,12 +9,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from tandem_mt.align.sifting import DroppedPair
 from tandem_mt.errors import UserError
 from tandem_mt.files import PARTIAL_SUFFIX, write_atomically
 from tandem_mt.model.folder import WEIGHTS
 from tandem_mt.settings import Settings
 from tandem_mt.training.budget import Budget
-from tandem_mt.align.sifting import DroppedPair
 from tandem_mt.training.recipe import Recipe
 
 _RECORD = "run.json"

@@ -43,11 +43,10 @@ class Sentences:
             self.ids[np.repeat(self.starts[chosen] - starts[:-1], lengths) + np.arange(starts[-1])], starts
         )
 
-    def padded(self, chosen: np.ndarray) -> np.ndarray:
-        """(rows, longest length)"""
+    def padded(self, chosen: np.ndarray, length: int) -> np.ndarray:
         taken = self.take(chosen)
-        rows = np.full((len(chosen), taken.lengths.max()), PAD, np.int64)
-        rows[np.arange(rows.shape[1]) < taken.lengths[:, None]] = taken.ids
+        rows = np.full((len(chosen), length), PAD, np.int64)
+        rows[np.arange(length) < taken.lengths[:, None]] = taken.ids
         return rows
 
 

@@ -14,6 +14,7 @@ from tandem_mt.networks.generator import Generator, padded, unpadded
 from tandem_mt.networks.roll_out import greedy, roll_out
 from tandem_mt.training.corpus import Corpus
 from tandem_mt.translation.batching import batches_by_length
+from tandem_mt.vocab.reserved import PAD
 
 _BATCH_PIECES = 4_000
 _FAULTY_SHARE = 0.5  # Of the outputs, beyond what real text shows
@@ -44,7 +45,8 @@ class Validation:
         self._scorers = {to: Scorer([self._sides[to if self._paired else 1 - to]]) for to in self._usual}
 
     def __call__(self, generators: Sequence[Generator]) -> Verdict:
-        codes, figures, scores, fault = self._blueprint.description.languages, {}, [], None
+        codes, figures, fault = self._blueprint.description.languages, {}, None
+        scores: list[float] = []
         for to, usual in self._usual.items():
             sources = self._sides[1 - to]
             outputs = self._translate(generators[to], sources, to)
@@ -54,6 +56,8 @@ class Validation:
             faults = [_FAULTS[name] for name, share in guards.items() if share - usual[name] > _FAULTY_SHARE]
             fault = fault or next(iter(faults), None)
             scores += quality.values()
+            if self._paired:
+                quality["loss"] = self._loss(generators[to], to)
             prefix = "" if self._paired else "round_trip_"
             figures[f"{codes[1 - to]}-{codes[to]}"] = {prefix + name: value for name, value in quality.items()} | guards
         return Verdict(fmean(scores), fault, figures)
@@ -61,6 +65,18 @@ class Validation:
     def _wrong_language(self, sentences: Sequence[str], language: int) -> float:
         odds = self._guesser.log_odds(sentences)
         return float((odds < 0 if language else odds > 0).mean())
+
+    @torch.no_grad()
+    def _loss(self, generator: Generator, to: int) -> float:
+        """The references' negative log-likelihood, for each piece."""
+        sources, targets = (self._blueprint.vocabulary.encode(self._sides[side], side) for side in (1 - to, to))
+        total = pieces = 0.0
+        for batch in batches_by_length(sources, self._blueprint, to, _BATCH_PIECES // 4):
+            target = padded([targets[place][: generator.positions - 1] for place in batch.places], generator.device)
+            states = generator.read(generator.encode(padded(batch.sources, generator.device)), target, to)
+            total += float(generator.token_losses(states, target, to).sum())
+            pieces += int((target != PAD).sum())
+        return total / pieces
 
     @torch.no_grad()
     def _translate(self, generator: Generator, sentences: Sequence[str], to: int) -> list[str]:

@@ -107,7 +107,7 @@ class Vocabulary:
         }
 
     def output_pieces(self, language: int, seen: Iterable[int]) -> list[int]:
-        """The fixed set that a network may write: the pieces `seen` in the language, their parts, and those for copying."""
+        """All that a network may write: the pieces `seen` in the language, their parts, and those for copying."""
         if not self.settings.steered:
             return [EOS, *range(len(CONTROL_PIECES), self.size)]
         copying = self._shifted(self._segmenters[language].copying_pieces(), language)
