@@ -9,6 +9,7 @@ _HOMES = {
     "UserError": "errors",
     "evaluate": "jobs.evaluate",
     "export": "jobs.export",
+    "find_pairs": "jobs.align",
     "lexicon": "jobs.lexicon",
     "train": "jobs.train",
     "unpair": "jobs.unpair",

@@ -12,7 +12,7 @@ from tandem_mt.align.words import WordCorpus
 from tandem_mt.corpus.lines import read_aligned
 from tandem_mt.corpus.unpairing import permuted
 from tandem_mt.errors import UserError
-from tandem_mt.jobs.align import align
+from tandem_mt.jobs.align import find_pairs
 
 PAIRS = toy_pairs(2000)
 KNOWN_WORDS = SOURCE_WORDS[:60]
@@ -91,7 +91,7 @@ def test_the_job_writes_texts_score_and_line_numbers(tmp_path):
     for name, lines in {"a.txt": sources, "b.txt": targets, "words.tsv": words}.items():
         (tmp_path / name).write_text("\n".join(lines), encoding="utf-8")
     out = tmp_path / "pairs.tsv"
-    count = align("de", "ru", tmp_path / "a.txt", tmp_path / "b.txt", out=out, dictionary=tmp_path / "words.tsv")
+    count = find_pairs("de", "ru", tmp_path / "a.txt", tmp_path / "b.txt", out=out, dictionary=tmp_path / "words.tsv")
     rows = [line.split("\t") for line in out.read_text(encoding="utf-8").splitlines()]
     assert count == len(rows)
     assert len({(source, target) for source, target, *_ in rows} & set(PAIRS)) >= 590
@@ -105,9 +105,9 @@ def test_the_job_refuses_an_empty_file_and_to_overwrite_an_input(tmp_path):
     text.write_text("Hallo\n")
     empty.write_text("\n")
     with pytest.raises(UserError, match="holds no text"):
-        align("de", "en", text, empty, out=tmp_path / "pairs.tsv")
+        find_pairs("de", "en", text, empty, out=tmp_path / "pairs.tsv")
     with pytest.raises(UserError, match="also an input"):
-        align("de", "en", text, empty, out=text)
+        find_pairs("de", "en", text, empty, out=text)
 
 
 @pytest.mark.real_data

@@ -4,13 +4,15 @@ import pytest
 from toy_pairs import toy_pairs
 
 from tandem_mt.align.bad_pairs import review_pairs
+from tandem_mt.align.sifting import sift
+from tandem_mt.corpus.inputs import PairFile
 
 
 @pytest.mark.parametrize("shift", [1, -1, 3])
 def test_a_shifted_side_is_found_with_its_place(shift):
     pairs = toy_pairs(210)
     shifted = [(pairs[i][0], pairs[i - shift * (i >= 80)][1]) for i in range(200)]
-    start, found = review_pairs(shifted).slip
+    start, _, found = review_pairs(shifted).slip
     assert found == shift
     assert start == pytest.approx(80, abs=4)
 
@@ -24,3 +26,13 @@ def test_random_noise_is_no_slip(noise):
 
 def test_a_corpus_sorted_by_length_is_no_slip():
     assert review_pairs(sorted(toy_pairs(1000), key=lambda pair: len(pair[0]))).slip is None
+
+
+def test_a_short_slip_in_a_large_corpus_is_dropped_and_not_refused(caplog):
+    sources, targets = map(list, zip(*toy_pairs(5000), strict=True))
+    targets[1000:1150] = targets[1001:1151]
+    pairs = list(zip(sources, targets, strict=True))
+    kept = set(sift([PairFile("corpus", pairs)]).kept)
+    assert "out of step" in caplog.text
+    assert not kept & set(pairs[1010:1140])
+    assert len(kept) > 4700

@@ -65,6 +65,7 @@ def refused(tandem, tmp_path, monkeypatch):
         (PAIRS + "--out notes", "notes already holds something"),
         (PAIRS + "--out empty", "empty already holds something"),
         (PAIRS + "--init notes", "notes is not a model folder"),
+        (PAIRS + "--valid train.en train.de", "sides swapped"),
         (PAIRS + "--valid empty empty", "hold no pairs"),
         ("train de en --parallel train.de train.en --out model --time 10", "'10' is not a time"),
         ("train train.de train.en --out model", "not a language code"),
@@ -94,6 +95,7 @@ def test_a_side_that_slips_is_found(refused, tmp_path):
         ("translate {} -i latin.de -o train.en", "latin.de, line 3"),
         ("translate {} -i train.de -o nowhere/out", "Cannot write"),
         ("evaluate {} --parallel train.en train.de", "swapped"),
+        (TRAIN + "--parallel train.en train.de --init {}", "seem swapped"),
         ("export {} --format ctranslate2 --out notes", "already holds"),
     ],
 )

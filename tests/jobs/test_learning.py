@@ -44,7 +44,7 @@ def test_twin_gan_as_published_learns_when_scaled_down(tmp_path, pair_files):
     settings = {"network.width": 32, "network.hidden": 48, "network.dropout": 0, "batches.sentences": 32}
     settings |= {"optimizer.learning_rate": 0.01, "stages.likelihood.share": 5, "precision": "float32"}
     model = tandem_mt.train(
-        "de", "en", parallel=pair_files, out=tmp_path / "m", recipe="twin-gan-paper", steps=700, settings=settings
+        "de", "en", parallel=pair_files, out=tmp_path / "m", recipe="twin-gan-paper", steps=1100, settings=settings
     )
     assert model.folder.blueprint.description.vocabulary.kind == "words"
     assert accuracy(model.translate(TEST_GERMAN), TEST_ENGLISH) > 0.7
@@ -63,19 +63,21 @@ def test_the_cycle_learns_to_translate_from_unpaired_text(tmp_path, kind):
     assert accuracy(model.translate(TEST_GERMAN), TEST_ENGLISH) > 0.7
 
 
-def test_cyclegn_as_published_lowers_its_losses_with_two_networks(tmp_path, pair_files):
+def test_cyclegn_as_published_learns_a_round_trip_with_two_networks(tmp_path, pair_files):
+    """Random word lists give no clue to which word means which, so any reversible code is a right answer."""
     files = tandem_mt.unpair("de", "en", parallel=pair_files, condition="permuted", out=tmp_path / "text")
-    settings = {"network.width": 32, "network.feed_forward": 64, "network.heads": 2, "keep_stages": True}
-    settings |= {"network.encoder_layers": 1, "network.decoder_layers": 1, "network.initial_deviation": 0.2}
-    settings |= {"optimizer.learning_rate": 0.005, "stages.masked.share": 1, "precision": "float32"}
+    network = {"width": 32, "feed_forward": 64, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+    network |= {"dropout": 0, "initial_deviation": 0.12, "scale_embeddings": True}
+    settings = {"network": network, "optimizer": {"kind": "muon", "learning_rate": 0.003, "warm_up": 30}}
+    settings |= {"stages.masked.share": 1.2, "precision": "float32", "keep_stages": True}
     mono = {"de": files[0], "en": files[1]}
     model = tandem_mt.train(
-        "de", "en", mono=mono, out=tmp_path / "m", recipe="cyclegn-paper", steps=350, settings=settings
+        "de", "en", mono=mono, out=tmp_path / "m", recipe="cyclegn-paper", steps=650, settings=settings
     )
     for name in ("masked", "cycle_f", "cycle_g", "identity_f", "identity_g"):
-        losses = [record[name] for record in records(model) if name in record]
-        assert losses[-1] < 0.9 * losses[0], name
-    assert set(records(model)[-1]["validation"]) == {"de-en", "en-de"}
+        assert [record[name] for record in records(model) if name in record][-1] < 1, name  # Chance is above 2.
+    for direction in ("de-en", "en-de"):
+        assert records(model)[-1]["validation"][direction]["round_trip_chrf"] > 50
     h, f_and_g = (load_file(tmp_path / "m" / "stages" / stage / "weights.safetensors") for stage in ("masked", "cycle"))
     assert len(f_and_g) == 2 * len(h)
     assert (f_and_g["0.embedding.weight"] != f_and_g["1.embedding.weight"]).any()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tandem_mt.align.slips import find_slip
+from tandem_mt.align.slips import Slip, find_slip
 from tandem_mt.align.word_alignment import Alignment, Lines, WordAligner
 from tandem_mt.align.words import WordCorpus
 from tandem_mt.corpus.lines import Pair
@@ -22,7 +22,7 @@ MIN_SEPARATION = 2.0  # In standard deviations. Below it the model cannot tell p
 @dataclass(frozen=True)
 class Review:
     unrelated: np.ndarray  # For each pair, whether it is misaligned or has one side cut short.
-    slip: tuple[int, int] | None  # `(start, shift)`: from index `start`, source `i` goes with target `i + shift`.
+    slip: Slip | None
     _source: WordCorpus
     _target: WordCorpus
     _partners: np.ndarray

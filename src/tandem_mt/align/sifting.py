@@ -13,6 +13,7 @@ from tandem_mt.errors import UserError
 log = logging.getLogger(__name__)
 
 UNRELATED = "unrelated or cut short"
+_TOLERABLE_SLIP = 0.05  # Of the corpus. A short slip in a large corpus is noise like any other.
 
 
 class DroppedPair(NamedTuple):
@@ -41,13 +42,16 @@ def sift(files: list[PairFile], clean: bool = True) -> Sifted:
     cleaned = clean_pairs(given)
     dropped = [DroppedPair(bad.source, bad.target, bad.reason, *origins[bad.line - 1]) for bad in cleaned.dropped]
     review = review_pairs(_refuse_none(cleaned.kept, files, dropped))
-    if review.slip:
-        (name, record), shift = origins[cleaned.kept_lines[review.slip[0]] - 1], review.slip[1]
-        raise UserError(
+    if slip := review.slip:
+        name, record = origins[cleaned.kept_lines[slip.start] - 1]
+        finding = (
             f"In {name}, the two sides are out of step from about line {record:,}: the second side's lines come "
-            f"{'later' if shift > 0 else 'earlier'} than the first's. Mend the text there. "
-            "To train on it as it is, add --set data.clean=false."
+            f"{'later' if slip.shift > 0 else 'earlier'} than the first's."
         )
+        if slip.end - slip.start > _TOLERABLE_SLIP * len(cleaned.kept):
+            raise UserError(f"{finding} Mend the text there. To train on it as it is, add --set data.clean=false.")
+        log.warning(f"{finding} The {slip.end - slip.start:,} pairs until they meet again are dropped.")
+        review.unrelated[slip.start : slip.end] = True
     kept = []
     for pair, line, unrelated in zip(cleaned.kept, cleaned.kept_lines, review.unrelated, strict=True):
         if unrelated:

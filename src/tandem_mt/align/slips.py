@@ -1,6 +1,7 @@
 """Noticing that one side of a corpus has slipped by some lines, from the lengths of the lines alone."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,15 @@ WIN_RATE = 0.8  # How often a line is closer in length to its translation than t
 FALSE_ALARMS = 1e-3  # The chance of an alarm where no line has anything to do with any other.
 
 
-def find_slip(pairs: Sequence[Pair]) -> tuple[int, int] | None:
-    """`(start, shift)` if, from index `start` on, source `i` is translated by target `i + shift`."""
+class Slip(NamedTuple):
+    """From index `start` up to `end`, source `i` is translated by target `i + shift`."""
+
+    start: int
+    end: int
+    shift: int
+
+
+def find_slip(pairs: Sequence[Pair]) -> Slip | None:
     if len(pairs) <= 2 * MAX_SHIFT:
         return None
     source, target = (np.log1p([len(pair[side]) for pair in pairs]) for side in (0, 1))
@@ -23,15 +31,15 @@ def find_slip(pairs: Sequence[Pair]) -> tuple[int, int] | None:
     for shift in shifts:
         gain = np.abs(source - target) - np.abs(source - np.roll(target, -shift))
         evidence = np.select([gain > 0, gain < 0], np.log([2 * WIN_RATE, 2 * (1 - WIN_RATE)]))
-        strength, start = _strongest_run(evidence)
+        strength, start, end = _strongest_run(evidence)
         if strength > needed:
-            slips.append((strength, start, shift))
-    return max(slips)[1:] if slips else None
+            slips.append((strength, Slip(start, end, shift)))
+    return max(slips)[1] if slips else None
 
 
-def _strongest_run(evidence: np.ndarray) -> tuple[float, int]:
-    """The largest sum of consecutive values, and where they start."""
+def _strongest_run(evidence: np.ndarray) -> tuple[float, int, int]:
+    """The largest sum of consecutive values, and where they start and end."""
     totals = np.concatenate([[0], np.cumsum(evidence)])
     rises = totals - np.minimum.accumulate(totals)
     end = int(rises.argmax())
-    return float(rises[end]), int(totals[: end + 1].argmin())
+    return float(rises[end]), int(totals[: end + 1].argmin()), end

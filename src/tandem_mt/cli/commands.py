@@ -39,9 +39,7 @@ def evaluate(models: list[str], as_json: bool, **options: Any) -> None:
 
 
 def align(**options: Any) -> None:
-    from tandem_mt.jobs.align import align
-
-    align(**options)
+    tandem_mt.find_pairs(**options)
 
 
 def lexicon(**options: Any) -> None:

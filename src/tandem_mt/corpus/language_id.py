@@ -13,6 +13,7 @@ _BUCKET_BITS = 15
 _BLOCK_SIZE = 2_000
 _CHARACTERS_READ = 300
 _SMOOTHING = 0.5
+_SWAPPED_SHARE = 0.75
 # Digits and punctuation say more about a text's subject and tokeniser than about its language.
 _NOT_LETTERS = (string.digits + string.punctuation).encode()
 
@@ -70,6 +71,13 @@ class LanguageGuesser:
         """Positive for a sentence in the second language, negative in the first, and zero with no evidence."""
         blocks = (sentences[start : start + _BLOCK_SIZE] for start in range(0, len(sentences), _BLOCK_SIZE))
         return np.concatenate([np.zeros(0), *(Grams(block).total(self.weights) for block in blocks)])
+
+    def seem_swapped(self, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Whether what is given as the first language mostly reads as the second, and the other way round."""
+        if not first or not second:
+            return False
+        first_odds, second_odds = (self.log_odds(even_sample(text, 1_000)) for text in (first, second))
+        return bool(min((first_odds > 0).mean(), (second_odds < 0).mean()) > _SWAPPED_SHARE)
 
     def to_json(self) -> dict[str, Any]:
         return {"weights": base64.b64encode(self.weights.astype("<f2").tobytes()).decode()}

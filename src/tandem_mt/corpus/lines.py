@@ -7,7 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from tandem_mt.errors import UserError
 Pair = tuple[str, str]
 
 MAX_LINE_BYTES = 1_000_000
+MAX_EXPANSION = 250  # Text compresses about fourfold, and markup at most some tens of times.
+_ALWAYS_EXPANDED_BYTES = 30_000_000
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -24,12 +26,29 @@ def format_suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
 
 
+class _BoundedExpansion(RawIOBase):
+    def __init__(self, stream: BufferedIOBase, path: Path) -> None:
+        self._stream, self._path = stream, path
+        self._allowed = max(_ALWAYS_EXPANDED_BYTES, MAX_EXPANSION * path.stat().st_size)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._stream.readinto(buffer)
+        self._allowed -= count
+        if self._allowed < 0:
+            raise UserError(f"{self._path} expands over {MAX_EXPANSION}-fold. If you trust it, decompress it yourself.")
+        return count
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[BufferedIOBase]:
     """The file's bytes, decompressed if its suffix calls for that."""
     try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
-            yield stream
+        opener = _OPENERS.get(path.suffix.lower(), open)
+        with opener(path, "rb") as stream:
+            yield stream if opener is open else BufferedReader(_BoundedExpansion(stream, path))
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror or error}. Check the name and the file.") from error
     except (EOFError, zlib.error, lzma.LZMAError) as error:

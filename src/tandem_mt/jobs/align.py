@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _ONE_FIELD = str.maketrans("\t\r", "  ")
 
 
-def align(
+def find_pairs(
     source_language: str,
     target_language: str,
     source_file: PathLike,

@@ -19,7 +19,6 @@ from tandem_mt.translation.translator import Translator
 log = logging.getLogger(__name__)
 
 COPIED_SOURCE = "source copied"
-_SWAPPED_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -104,9 +103,8 @@ def _read_beside(path: Path, test: EvaluationSet, test_file: Path) -> list[str]:
 
 def _refuse_swapped_files(translator: Translator, to: str | None, test: EvaluationSet, source_file: Path) -> None:
     guesser = LanguageGuesser.from_json(translator.folder.blueprint.profile.guesser)
-    towards_target = 1 if translator.folder.target(to) else -1
-    sources, references = (towards_target * guesser.log_odds(lines) for lines in (test.sources, test.references[0]))
-    if ((sources > 0) & (references < 0)).mean() > _SWAPPED_SHARE:
+    sides = test.sources, test.references[0]
+    if guesser.seem_swapped(*(sides if translator.folder.target(to) else sides[::-1])):
         source, target = translator.languages(to)
         raise UserError(
             f"The sides seem swapped: the source in {source_file} reads as {target}, and the reference as {source}. "

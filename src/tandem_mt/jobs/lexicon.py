@@ -6,11 +6,9 @@ from pathlib import Path
 
 from tandem_mt.align.lexicon import MIN_FOOTHOLD, Lexicon, induce_lexicon
 from tandem_mt.align.words import WordCorpus
+from tandem_mt.corpus.inputs import read_sentences
 from tandem_mt.corpus.languages import check_languages
-from tandem_mt.corpus.lines import stream_lines, tidy
-from tandem_mt.corpus.sentences import split_sentences
 from tandem_mt.corpus.wordlist import read_word_list
-from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike, atomic_writer, refuse_to_overwrite_inputs
 
 log = logging.getLogger(__name__)
@@ -46,10 +44,7 @@ def lexicon(
 
 
 def _read(path: Path, language: str) -> WordCorpus:
-    lines = filter(None, map(tidy, stream_lines(path)))
-    corpus = WordCorpus([sentence for line in lines for sentence in split_sentences(line, language)])
-    if not corpus.words:
-        raise UserError(f"{path} holds no text. Give a file of sentences or paragraphs in {language}.")
+    corpus = WordCorpus(read_sentences(path, language))
     log.info("Read %s sentences from %s.", f"{len(corpus.sentences):,}", path)
     return corpus
 

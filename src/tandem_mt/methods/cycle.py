@@ -17,6 +17,7 @@ _NAMES = "f", "g"
 
 class Cycle(Likelihood):
     takes_text = True
+    cost = 1.6
 
     identity: float = Field(0.0, ge=0, description="The identity loss's weight")
 

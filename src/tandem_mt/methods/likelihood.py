@@ -15,7 +15,6 @@ from tandem_mt.vocab.reserved import PAD
 class Likelihood(Method):
     smoothing: Rate = 0.1
     mask_source: Rate = Field(0.0, description="The share of source tokens hidden")
-    mask_target: Rate = Field(0.0, description="The share of the decoder's inputs hidden")
     shuffle_source: float = Field(0.0, ge=0, description="How many places a source token may move")
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
@@ -25,7 +24,7 @@ class Likelihood(Method):
     def likelihood(self, generator: Generator, source: Tensor, batch: Batch, fed: Tensor | None = None) -> Tensor:
         """Twin-GAN's Eq. 13, as a mean over tokens. The decoder reads `fed`: by default, the target itself."""
         state = generator.encode(masked(shuffled(source, self.shuffle_source), self.mask_source))
-        states = generator.read(state, masked(batch.target if fed is None else fed, self.mask_target), batch.to)
+        states = generator.read(state, batch.target if fed is None else fed, batch.to)
         losses = generator.token_losses(states, batch.target, batch.to, self.smoothing)
         return losses.sum() / (batch.target != PAD).sum()
 

@@ -44,6 +44,7 @@ class Method(Settings, ABC):
     """A method's fields are its settings. Its file in this folder is its name in a recipe."""
 
     trains_generator: ClassVar[bool] = True
+    cost: ClassVar[float] = 1.0  # Of an update, in likelihood updates. The size dial plans with it.
     takes_pairs: ClassVar[bool] = True
     takes_text: ClassVar[bool] = False
 

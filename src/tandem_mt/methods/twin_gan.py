@@ -18,6 +18,7 @@ from tandem_mt.vocab.reserved import PAD
 
 class TwinGan(Discriminators, Likelihood):
     trains_generator = True
+    cost = 2.2
 
     first_share: Share = Field(0.5, description="Of the batches, generator 1's")
     discriminator_interval: PositiveInt = Field(10, description="Generator updates for each of the discriminators'")

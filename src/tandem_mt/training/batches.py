@@ -57,7 +57,9 @@ class Feed:
         self._sides = [self._varied(examples.targets.take(chosen), settings.split_target, rng)]
         if examples.sources:
             self._sides.insert(0, self._varied(examples.sources(chosen, rng), settings.split_source, rng))
-        self._lengths = np.maximum(self._sides[0].lengths, self._sides[-1].lengths)
+        longer = np.maximum(self._sides[0].lengths, self._sides[-1].lengths)
+        coarseness = 1 << np.maximum(0, np.log2(longer).astype(int) - 4)  # Long sentences would each have a shape.
+        self._lengths = np.minimum(-(-longer // coarseness) * coarseness, settings.max_length + 1)
         batches = cut_into_batches(self._lengths, settings)
         self._batches = [batches[i] for i in rng.permutation(len(batches))]
         self._loaded = window

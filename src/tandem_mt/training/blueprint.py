@@ -7,6 +7,8 @@ import numpy as np
 
 from tandem_mt.corpus.casing import Casing
 from tandem_mt.corpus.language_id import LanguageGuesser, even_sample
+from tandem_mt.corpus.lines import Pair
+from tandem_mt.errors import UserError
 from tandem_mt.model.folder import Blueprint, Description
 from tandem_mt.model.profile import LanguageProfile, TextProfile
 from tandem_mt.training.data import TrainingData
@@ -29,6 +31,7 @@ def draw_blueprint(
     if parent:
         first, second = parent.profile.languages[0].widened(first), parent.profile.languages[1].widened(second)
     guesser = parent.profile.guesser if parent else LanguageGuesser.learn(texts).to_json()
+    _refuse_swapped(LanguageGuesser.from_json(guesser), texts, data.corpus.valid_pairs, languages)
     description = Description(
         languages=languages,
         targets=targets,
@@ -37,6 +40,15 @@ def draw_blueprint(
         decoding=recipe.decoding,
     )
     return Blueprint(description, data.vocabulary, TextProfile(languages=(first, second), guesser=guesser))
+
+
+def _refuse_swapped(
+    guesser: LanguageGuesser, texts: list[list[str]], valid: list[Pair], languages: tuple[str, str]
+) -> None:
+    if guesser.seem_swapped(*texts):
+        raise UserError(f"To the --init model, the training text's sides seem swapped. Give {languages[0]} first.")
+    if guesser.seem_swapped([first for first, _ in valid], [second for _, second in valid]):
+        raise UserError(f"The validation pairs and the other text have their sides swapped. Give {languages[0]} first.")
 
 
 def _profile(sentences: Sequence[str], data: TrainingData, language: int) -> LanguageProfile:

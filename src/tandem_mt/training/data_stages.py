@@ -55,7 +55,9 @@ class MinePairs(DataStage):
         if mined.has_hidden_pairs:
             places = np.array([pair[:2] for pair in mined.pairs], np.int64)
             data.mined = places[(places < [len(text) for text in data.corpus.texts]).all(1)]
-        log.info(f"Found {len(data.mined):,} hidden pairs")
+        log.info(
+            f"Using {len(data.mined):,} hidden pairs" if len(data.mined) else "No more pairs than chance would give"
+        )
         has_help = mined.has_hidden_pairs or data.corpus.pairs or data.corpus.dictionary
         if data.foothold < MIN_FOOTHOLD and not has_help and not self.insist:
             raise UserError(

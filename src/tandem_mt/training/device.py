@@ -14,15 +14,15 @@ class Device:
     place: torch.device
     dtype: torch.dtype  # Of a generator's working copy. The optimiser keeps float32.
 
-    @property
-    def nominal_flops(self) -> float:
-        """Roughly what a small network's training sustains. It never depends on the clock."""
+    def seconds_per_token(self, weights: float) -> float:
+        """A nominal figure for training, which never depends on the clock: six operations a weight, and the rest."""
         if self.place.type == "cuda":
-            return 1e13
-        return (2e11 if self.dtype == torch.bfloat16 else 6e10) * torch.get_num_threads() ** 0.85
+            return 6 * weights / 3e13 + 2e-6
+        matrix_rate = 3.3e11 if self.dtype == torch.bfloat16 else 7e10
+        return (6 * weights / matrix_rate + 3e-5) / torch.get_num_threads() ** 0.85
 
     def __str__(self) -> str:
-        name = torch.cuda.get_device_name() if self.place.type == "cuda" else f"{torch.get_num_threads()} CPU threads"
+        name = torch.cuda.get_device_name() if self.place.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
         return f"{name} in {str(self.dtype).removeprefix('torch.')}"
 
 

@@ -1,35 +1,41 @@
-"""The size dial: a network and its regularisation, from the corpus, the budget and the hardware."""
+"""The size dial: a network and its regularisation, from the corpus, the budget and the hardware.
 
+All follows from one estimate: how many tokens a network of each size would see. docs/performance.md has the runs that
+the constants were fitted to.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tandem_mt.corpus.language_id import even_sample
+from tandem_mt.methods.method import Method
+from tandem_mt.networks.settings import LstmSettings, NetworkSettings, TransformerSettings
 from tandem_mt.training.budget import Budget
 from tandem_mt.training.corpus import Corpus
 from tandem_mt.training.device import Device
 from tandem_mt.training.recipe import Recipe, Table
 
-_BYTES_PER_PIECE = 4.2
+_TRANSFORMERS = [
+    TransformerSettings(width=width, feed_forward=inner, heads=heads, encoder_layers=encoder, decoder_layers=decoder)
+    for width, inner, heads, encoder, decoder in [
+        (128, 384, 4, 3, 2),
+        (192, 512, 4, 3, 2),
+        (256, 768, 4, 4, 2),
+        (256, 1024, 4, 6, 3),
+        (384, 1536, 4, 6, 3),
+        (512, 2048, 8, 6, 4),
+    ]
+]
+_LSTMS = [
+    LstmSettings(width=width, hidden=hidden) for width, hidden in [(128, 192), (256, 256), (256, 512), (512, 1024)]
+]
 
-
-class Workload(NamedTuple):
-    pieces: float  # Target pieces in one pass over the corpus, in all the directions trained
-    sentence: float  # Pieces in a sentence
-    characters: int  # Distinct ones
-
-
-def measure(corpus: Corpus, directions: int) -> Workload:
-    sentences = corpus.sentences(0) + corpus.sentences(1)
-    text = "".join(sample := even_sample(sentences, 50_000))
-    sentence = 1 + len(text.encode()) / len(sample) / _BYTES_PER_PIECE
-    return Workload(sentence * len(sentences) * directions / 2, sentence, len(set(text)))
-
-
-def default_budget(workload: Workload, device: Device) -> Budget:
-    return Budget(amount=60, unit="seconds")
-
-
-def choose(asked: Recipe, workload: Workload, budget: Budget, device: Device) -> Table:
-    return {"network": {"positions": 512}}
+_BYTES_PER_PIECE = 4.4
+_TOKENS_PER_WEIGHT = 1.2  # A larger network is better once it can see this many.
+_MOST_WEIGHTS_PER_PIECE = 45  # Of the corpus
+_VALIDATION_SHARE = 0.015
 
 
 class ValidationPlan(NamedTuple):
@@ -37,5 +43,100 @@ class ValidationPlan(NamedTuple):
     sentences: int
 
 
-def plan_validation(recipe: Recipe, workload: Workload, budget: Budget, device: Device) -> ValidationPlan:
-    return ValidationPlan(1, 1100)
+@dataclass(frozen=True)
+class Dial:
+    pieces: float  # On the target side, in one pass over the corpus in all the directions trained
+    sentence: float  # Pieces in a sentence
+    characters: int  # Distinct ones
+    device: Device
+    asked: Recipe
+
+    @classmethod
+    def read(cls, corpus: Corpus, directions: int, device: Device, asked: Recipe) -> "Dial":
+        sentences = corpus.sentences(0) + corpus.sentences(1)
+        text = "".join(sample := even_sample(sentences, 50_000))
+        sentence = 1 + len(text.encode()) / len(sample) / _BYTES_PER_PIECE
+        return cls(sentence * len(sentences) * directions / 2, sentence, len(set(text)), device, asked)
+
+    def default_budget(self) -> Budget:
+        """About 15 passes over the corpus, more over a small one, and at most two hours."""
+        tokens = max(15 * self.pieces, min(2e6, 100 * self.pieces))
+        seconds = tokens * self._seconds_per_token(self._largest(lambda network: tokens))
+        return Budget(amount=min(7200, 30 * math.ceil(seconds / 30)), unit="seconds")
+
+    def choose(self, budget: Budget) -> Table:
+        """Settings for all that the recipe and the user leave open."""
+        chosen = self._largest(lambda network: self._tokens(network, budget))
+        network = chosen.model_copy(update=self.asked.network.model_dump(exclude_unset=True))
+        tokens = self._tokens(network, budget)
+        batch = self._batch(tokens)
+        updates = max(100.0, tokens / batch)
+        repetition = math.log(max(1.0, tokens / self.pieces / 2.5))  # Regularising helps once text is seen again.
+        rate = 0.007 * min(1, (192 / network.width) ** 0.5) * min(1, (4000 / updates) ** 0.25)
+        shape = chosen.model_dump(exclude_unset=True)
+        if isinstance(network, TransformerSettings):
+            shape["heads"] = math.gcd(shape["heads"], network.width)
+        return {
+            "vocabulary": {"size": self._vocabulary(tokens)},
+            "network": shape | {"dropout": round(min(0.3, 0.08 * repetition), 2), "positions": 512},
+            "batches": {
+                "tokens": batch,
+                "split_source": round(min(0.15, 0.04 * repetition), 2),
+                "split_target": round(_within(0, 0.05 * (repetition - 1.4), 0.1), 2),
+            },
+            "optimizer": {
+                "learning_rate": round(rate, 4),
+                # Decay makes the weights forget in 1 / (rate × decay) updates. About 11 √updates is best.
+                "weight_decay": round(min(0.6, (1 + 0.2 * repetition**2) / (rate * 11 * updates**0.5)), 2),
+            },
+        }
+
+    def plan_validation(self, recipe: Recipe, budget: Budget) -> ValidationPlan:
+        """Translating and scoring a sentence costs about as much as training on it."""
+        affordable = _VALIDATION_SHARE * self._tokens(recipe.network, budget) / self.sentence
+        times = round(_within(2, affordable / 1100, 40))
+        return ValidationPlan(times, round(_within(50, 2 * affordable / times, 1100)))
+
+    def _largest(self, tokens: Callable[[NetworkSettings], float]) -> NetworkSettings:
+        """The largest network that the corpus, and the tokens that it would see, can train."""
+        chosen, *larger = _LSTMS if self.asked.network.kind == "lstm" else _TRANSFORMERS
+        for network in larger:
+            if _weights(network) <= min(_MOST_WEIGHTS_PER_PIECE * self.pieces, tokens(network) / _TOKENS_PER_WEIGHT):
+                chosen = network
+        return chosen
+
+    def _tokens(self, network: NetworkSettings, budget: Budget) -> float:
+        if budget.unit == "steps":
+            return budget.amount * self._batch(budget.amount**2 * 0.85**2)
+        return budget.amount / self._seconds_per_token(network)
+
+    def _seconds_per_token(self, network: NetworkSettings) -> float:
+        stages = self.asked.stages.values()
+        pace = sum(
+            stage.share / stage.work.cost
+            for stage in stages
+            if isinstance(stage.work, Method) and stage.trains_generator
+        )
+        outputs = network.width * self._vocabulary(math.inf) * 0.6
+        return self.device.seconds_per_token(_weights(network) + outputs) * sum(stage.share for stage in stages) / pace
+
+    def _batch(self, tokens: float) -> int:
+        largest = min(16_000 if self.device.place.type == "cuda" else 4000, max(200, self.pieces / 4))
+        return int(round(min(largest, max(1000, 0.85 * tokens**0.5)), -2))
+
+    def _vocabulary(self, tokens: float) -> int:
+        """Each piece should be seen often. A script with many characters needs a piece for each as well."""
+        size = _within(1000, 9 * min(self.pieces, tokens / 4) ** 0.5, 32_000) + 1.3 * self.characters
+        return int(round(size * (1 if self.asked.vocabulary.kind == "joint" else 1.5), -2))
+
+
+def _weights(network: NetworkSettings) -> int:
+    """Those of the layers, without the table."""
+    width, encoder, decoder = network.width, network.encoder_layers, network.decoder_layers
+    if network.kind == "lstm":
+        return (6 * encoder + 10 * decoder) * network.hidden**2
+    return (4 * encoder + 8 * decoder) * width**2 + 2 * (encoder + decoder) * width * network.feed_forward
+
+
+def _within(low: float, value: float, high: float) -> float:
+    return min(high, max(low, value))

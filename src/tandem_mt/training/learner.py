@@ -18,11 +18,11 @@ class OptimizerSettings(Settings):
     learning_rate: PositiveFloat = 0.003
     fine_tuning: PositiveFloat = Field(0.15, description="The rate's factor with --init, and in a fine-tuning stage")
     warm_up: NonNegativeInt = Field(100, description="Updates, in each stage; at most a tenth of it")
-    decay: Share = Field(0.7, description="The last part of each stage, in which the rate falls to zero")
+    decay: Share = Field(0.5, description="The last part of each stage, in which the rate falls to zero")
     betas: tuple[Rate, Rate] = (0.9, 0.98)
     weight_decay: NonNegativeFloat = 0.05
     clip: NonNegativeFloat = Field(1.0, description="The gradient's largest norm; 0 for no clipping")
-    averaging: Share = Field(0.05, description="The model is a running average over this part of a stage's updates")
+    averaging: Share = Field(0.1, description="The model is a running average over this part of a stage's updates")
 
     def rate_at(self, update: int, progress: float, decay: float | None = None) -> float:
         decay = self.decay if decay is None else decay

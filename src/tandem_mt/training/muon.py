@@ -3,15 +3,14 @@
 PyTorch's own treats one matrix at a time and always in bfloat16, which many CPUs only emulate.
 """
 
-import os
 from collections import defaultdict
 from typing import Any
 
 import torch
 from torch import Tensor
 
-_MOMENTUM = float(os.environ.get("X_MOM", 0.9))
-_ITERATIONS = int(os.environ.get("X_NS", 3))
+_MOMENTUM = 0.9
+_ITERATIONS = 3  # The usual is five. Even three take a sixth of an update's time.
 _COEFFICIENTS = 3.4445, -4.775, 2.0315
 _ADAM_SIZE = 0.2  # The typical size of an entry of Adam's update, so that one learning rate serves both
 

@@ -12,12 +12,12 @@ from tandem_mt.errors import UserError
 from tandem_mt.model.folder import WEIGHTS, Blueprint, ModelFolder
 from tandem_mt.model.seen import save_seen
 from tandem_mt.model.weights import load_generators, new_generator
-from tandem_mt.training import dial
 from tandem_mt.training.blueprint import draw_blueprint
 from tandem_mt.training.budget import Budget, Clock, format_duration
 from tandem_mt.training.corpus import Corpus, prepare_corpus
 from tandem_mt.training.data import TrainingData
-from tandem_mt.training.device import Device, choose_device, tune_process
+from tandem_mt.training.device import choose_device, tune_process
+from tandem_mt.training.dial import Dial
 from tandem_mt.training.journal import Journal
 from tandem_mt.training.keeper import Keeper
 from tandem_mt.training.loop import Loop
@@ -53,9 +53,9 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     asked = checked(request.asked)
     device = choose_device(asked.precision)
     corpus = prepare_corpus(request.inputs, asked.data, request.seed)
-    workload = dial.measure(corpus, 1 + request.both)
-    budget = request.budget or dial.default_budget(workload, device)
-    recipe = record.recipe if record else _resolve(request, dial.choose(asked, workload, budget, device))
+    dial = Dial.read(corpus, 1 + request.both, device, asked)
+    budget = request.budget or dial.default_budget()
+    recipe = record.recipe if record else _resolve(request, dial.choose(budget))
     has_weights = record is not None and (run.path / WEIGHTS).exists()
     data, blueprint = _encode(request, corpus, recipe, ModelFolder(run.path) if has_weights else None)
     run.write_record(record or RunRecord(identity=request.identity, recipe=recipe))
@@ -72,10 +72,11 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     state = TrainingState(
         load_generators(start, blueprint) if start else [new_generator(blueprint)], blueprint, recipe, device
     )
-    _announce(recipe, blueprint, state, budget, device)
-
     stages = _stages(recipe, from_trained=start is not None)
-    plan = dial.plan_validation(recipe, workload, budget, device)
+    log.info(f"Budget: {budget} on {device}. Stages: {', '.join(stages)}")
+    _announce(recipe, blueprint, state)
+
+    plan = dial.plan_validation(recipe, budget)
     journal = Journal(run.journal, clock, position.journal_bytes)
     keeper = Keeper(run, blueprint, state, Validation(blueprint, corpus, plan.sentences), journal, clock)
     if start and not position.update:  # So that the result is never worse than the start
@@ -156,11 +157,10 @@ def _stages(recipe: Recipe, from_trained: bool) -> dict[str, Stage]:
     return stages if any(stage.trains_generator for stage in stages.values()) else recipe.stages
 
 
-def _announce(recipe: Recipe, blueprint: Blueprint, state: TrainingState, budget: Budget, device: Device) -> None:
+def _announce(recipe: Recipe, blueprint: Blueprint, state: TrainingState) -> None:
     network, batches = recipe.network, recipe.batches
     parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
     batch = f"{batches.sentences} sentences" if batches.sentences else f"{batches.tokens:,} tokens"
-    log.info(f"Budget: {budget} on {device}. Stages: {', '.join(recipe.stages)}")
     log.info(
         f"Network: {network.kind} of width {network.width}, {network.encoder_layers}+{network.decoder_layers} layers, "
         f"{blueprint.vocabulary.size:,} pieces, {parameters:,} parameters, dropout {network.dropout:g}. "

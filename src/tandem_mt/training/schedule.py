@@ -16,7 +16,7 @@ class Schedule:
         self._stages, self._budget, self._clock = stages, budget, clock
         self._steps = int(budget.amount - spent_before)
         self.closing_seconds = 0.0  # Kept free for the last validation and for finishing the folder
-        self._first_seen: tuple[float, int] | None = None
+        self._started, self._timed = 0.0, 0
 
     def progress(self, position: Position) -> float:
         """Through the current stage: 1 or more at its end."""
@@ -31,10 +31,11 @@ class Schedule:
         return None if self._budget.unit == "steps" else time.monotonic() + self._seconds(position)
 
     def seconds_left(self, position: Position) -> float:
+        """To be asked after each update."""
         if self._budget.unit == "seconds":
             return self._budget.amount - self._clock()
-        seconds, step = self._first_seen = self._first_seen or (self._clock(), position.step)
-        return (self._budget.amount - position.step) * (self._clock() - seconds) / max(1, position.step - step)
+        self._started, self._timed = self._started or self._clock(), self._timed + 1
+        return (self._budget.amount - position.step) * (self._clock() - self._started) / self._timed
 
     def part_of_run(self, stage: int) -> float:
         return self._stages[stage].share / sum(other.share for other in self._stages if isinstance(other.work, Method))

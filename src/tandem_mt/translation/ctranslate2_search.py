@@ -1,4 +1,4 @@
-"""Search by CTranslate2, for Transformers."""
+"""Search by CTranslate2, for Transformers. It runs on the CPU: its GPU build needs CUDA libraries of its own."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,17 +11,15 @@ from tandem_mt.translation.search import Output
 
 
 class CTranslate2Search:
-    def __init__(self, converted: Path, pieces: list[str], precision: str) -> None:
-        on_gpu = ctranslate2.get_cuda_device_count() > 0
-        self.batch_pieces = 32_000 if on_gpu else 2_500
+    batch_pieces = 2_500
+
+    def __init__(self, converted: Path, pieces: list[str]) -> None:
         self._pieces = pieces
         self._ids = {piece: i for i, piece in enumerate(pieces)}
         # Sharing one small product among cores gains little, so each core takes batches of its own.
         self._translator = ctranslate2.Translator(
             str(converted),
-            device="cuda" if on_gpu else "cpu",
-            compute_type="auto" if on_gpu and precision == "int8" else precision,
-            inter_threads=1 if on_gpu else usable_cores(),
+            inter_threads=usable_cores(),
             intra_threads=1,
             max_queued_batches=-1,
         )

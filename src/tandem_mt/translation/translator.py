@@ -114,4 +114,4 @@ class Translator:
         from tandem_mt.translation.ctranslate2_search import CTranslate2Search
 
         with ctranslate2_copy(self.folder, to, self._engine) as converted:
-            return CTranslate2Search(converted, self.folder.blueprint.vocabulary.pieces, self._engine)
+            return CTranslate2Search(converted, self.folder.blueprint.vocabulary.pieces)

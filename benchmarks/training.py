@@ -1,0 +1,96 @@
+"""Training speed on Multi30k, beside Eole. Run it on an idle machine.
+
+throughput: target tokens a second, on the same network and batch.
+race: tuned Eole's score and time, then the time that Tandem needs for that score.
+updates: a twin update and a cycle update, each against a likelihood update on as many tokens.
+"""
+
+import shutil
+from argparse import Namespace
+from pathlib import Path
+from statistics import median
+
+from eole_peer import BATCH_TOKENS, PIECES, Eole, tokens_per_second
+from harness import TANDEM, Timed, journal, options, scores, split, timed
+
+EOLE_STEPS = 4600
+_SAME = {
+    "vocabulary.kind": "split",
+    "vocabulary.size": 2 * PIECES + 2 * 256,  # Eole's has no byte pieces.
+    "batches.tokens": BATCH_TOKENS,
+    "batches.split_source": 0,
+    "batches.split_target": 0,
+    "network.dropout": 0.1,
+    "network.decoder_layers": 2,
+}
+NETWORKS = {
+    "transformer": _SAME
+    | {"network.width": 128, "network.feed_forward": 384, "network.heads": 4, "network.encoder_layers": 3},
+    "lstm": _SAME | {"network.kind": "lstm", "network.width": 256, "network.hidden": 256, "network.encoder_layers": 2},
+}
+
+
+def train(out: Path, *arguments: object, settings: dict[str, object] | None = None) -> Timed:
+    shutil.rmtree(out, ignore_errors=True)
+    changes = [f"--set={key}={value}" for key, value in (settings or {}).items()]
+    return timed(*TANDEM, "train", "de", "en", "--out", out, *arguments, *changes)
+
+
+def speed(model: Path, stage: str) -> float:
+    return median(
+        record["tokens_per_second"]
+        for record in journal(model)
+        if "tokens_per_second" in record and record["stage"] == stage
+    )
+
+
+def throughput(given: Namespace) -> None:
+    files, out = split(given.data, "multi30k", "train"), given.runs / "throughput"
+    eole = Eole(given.peers, given.runs / "eole", files)
+    for network, settings in NETWORKS.items():
+        theirs = {precision: tokens_per_second(eole.train(network, 100, precision)) for precision in ("fp32", "bf16")}
+        print(f"{network}: Eole {theirs['fp32']:,.0f} in float32, {theirs['bf16']:,.0f} in bfloat16", flush=True)
+        for precision, steps in (("auto", 250), ("float32", 150)):
+            train(out, "--parallel", *files, "--steps", steps, settings=settings | {"precision": precision})
+            ours = speed(out, "likelihood")
+            print(
+                f"  Tandem, precision {precision}: {ours:,.0f}, {ours / max(theirs.values()):.2f}× Eole's best",
+                flush=True,
+            )
+
+
+def race(given: Namespace) -> None:
+    files, test = (split(given.data, "multi30k", name) for name in ("train", "test_2016_flickr"))
+    eole = Eole(given.peers, given.runs / "eole", files)
+    theirs = eole.train("transformer", EOLE_STEPS, "fp32")
+    bleu = scores("--hyp", eole.translate_greedily(test[0]), "--parallel", *test)[0]["bleu"]
+    print(f"Eole: {bleu:.1f} BLEU, greedy, in {theirs.seconds:.0f} s and {theirs.megabytes:.0f} MB", flush=True)
+    for part in (6, 4, 3, 2):
+        ours = train(given.runs / "race", "--parallel", *files, "--time", f"{theirs.seconds // part}s")
+        reached = scores(given.runs / "race", "--parallel", *test, "--beam", 1)[0]["bleu"]
+        share = ours.seconds / theirs.seconds
+        print(f"Tandem: {reached:.1f} BLEU, greedy, in {ours.seconds:.0f} s: {share:.2f} of Eole's time", flush=True)
+        if reached >= bleu:
+            break
+
+
+def updates(given: Namespace) -> None:
+    """Both start from the `multi30k-2m` model of quality.py, since an untrained network's roll-outs never end."""
+    files, out = split(given.data, "multi30k", "train"), given.runs / "updates"
+    recipe = given.runs / "updates.toml"
+    recipe.write_text('[stages.likelihood]\nmethod = "likelihood"\n[stages.twin]\nmethod = "twin_gan"\n')
+    train(out, "--parallel", *files, "--init", given.runs / "multi30k-2m", "--recipe", recipe, "--steps", 400)
+    print(f"A twin update costs {speed(out, 'likelihood') / speed(out, 'twin'):.2f} likelihood updates", flush=True)
+    recipe.write_text(
+        '[stages.likelihood]\nmethod = "likelihood"\nshare = 2\n[stages.cycle]\nmethod = "cycle"\ndata.text = 1\n'
+    )
+    mono = "--mono", "de", files[0], "--mono", "en", files[1]
+    train(out, "--parallel", *files, *mono, "--init", given.runs / "multi30k-2m", "--recipe", recipe, "--steps", 450)
+    print(f"A cycle update costs {speed(out, 'likelihood') / speed(out, 'cycle'):.2f} likelihood updates", flush=True)
+
+
+if __name__ == "__main__":
+    cases = {case.__name__: case for case in (throughput, race, updates)}
+    given = options(__doc__, list(cases))
+    for name in given.cases:
+        cases[name](given)

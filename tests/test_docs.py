@@ -1,0 +1,46 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from tiny import SMALL, TEST_PAIRS, TRAIN_PAIRS, write_pairs
+
+from tandem_mt.cli.arguments import build_parser
+from tandem_mt.training.recipe import BUILT_IN, _known_keys, read_recipe
+
+ROOT = Path(__file__).parents[1]
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]}
+
+
+def test_every_command_in_the_docs_parses():
+    commands = re.findall(r"^tandem (.*)", "\n".join(PAGES.values()).replace("\\\n", ""), re.MULTILINE)
+    assert len(commands) > 10
+    for command in commands:
+        words = shlex.split(re.sub(r" [<>] \S+| \[.*?\]", "", command), comments=True)
+        assert build_parser().parse_args(words).command == words[0]
+
+
+def test_every_setting_is_in_the_reference():
+    keys = {key.split(".")[-1] for name in BUILT_IN for key in _known_keys(read_recipe(name, {}))}
+    assert {key for key in keys - {"stages"} if f"`{key}`" not in PAGES["recipes.md"]} == set()
+
+
+def test_the_guide_to_the_papers_names_code_that_exists():
+    cells = re.findall(r"\| `(\w+/[\w/.-]+)`: ([^|;]*)", PAGES["methods.md"])
+    assert len(cells) > 10
+    for path, names in cells:
+        source = (ROOT / "src" / "tandem_mt" / path).read_text(encoding="utf-8")
+        name = re.match(r"`([\w.]+)`", names)[1].split(".")[-1]
+        assert re.search(rf"(def|class) {name}\b", source), (path, name)
+
+
+def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_pairs(tmp_path, TRAIN_PAIRS)
+    write_pairs(tmp_path, TEST_PAIRS, "test")
+    (example,) = re.findall(r"```python\n(.*?)```", PAGES["python.md"], re.DOTALL)
+    exec(example.replace('time="10m"', f"steps=200, settings={SMALL['transformer']}"), {})
+    output = capsys.readouterr().out.splitlines()
+    assert "hound" in output[0]
+    assert float(output[1]) == pytest.approx(100, abs=30)
+    assert (tmp_path / "exported" / "model.bin").exists()
