@@ -3,9 +3,12 @@
 throughput: target tokens a second, on the same network and batch.
 race: tuned Eole's score and time, then the time that Tandem needs for that score.
 updates: a twin update and a cycle update, each against a likelihood update on as many tokens.
+profile: how far the `multi30k-10m` run of quality.py is from the machine's matrix rate, and where the rest goes.
 """
 
+import json
 import shutil
+import timeit
 from argparse import Namespace
 from pathlib import Path
 from statistics import median
@@ -65,7 +68,7 @@ def race(given: Namespace) -> None:
     theirs = eole.train("transformer", EOLE_STEPS, "fp32")
     bleu = scores("--hyp", eole.translate_greedily(test[0]), "--parallel", *test)[0]["bleu"]
     print(f"Eole: {bleu:.1f} BLEU, greedy, in {theirs.seconds:.0f} s and {theirs.megabytes:.0f} MB", flush=True)
-    for part in (6, 4, 3, 2):
+    for part in (6, 4, 3):
         ours = train(given.runs / "race", "--parallel", *files, "--time", f"{theirs.seconds // part}s")
         reached = scores(given.runs / "race", "--parallel", *test, "--beam", 1)[0]["bleu"]
         share = ours.seconds / theirs.seconds
@@ -89,8 +92,41 @@ def updates(given: Namespace) -> None:
     print(f"A cycle update costs {speed(out, 'likelihood') / speed(out, 'cycle'):.2f} likelihood updates", flush=True)
 
 
+def profile(given: Namespace) -> None:
+    import torch
+
+    import tandem_mt
+    from tandem_mt.model.weights import load_generator
+    from tandem_mt.training.device import choose_device
+
+    model, out = given.runs / "multi30k-10m", given.runs / "profile"
+    square = torch.randn(1024, 1024, dtype=choose_device("auto").dtype)
+    peak = 2 * 1024**3 / min(timeit.repeat(lambda: square @ square, number=1, repeat=50))
+    generator = load_generator(tandem_mt.Translator(model).folder, 1)
+    layers = sum(weight.numel() for name, weight in generator.named_parameters() if "embedding" not in name)
+    useful = 6 * (layers + generator.output_table(1).numel()) * speed(model, "likelihood")
+    print(f"Matrix rate {peak / 1e9:.0f} GFLOP/s; training on real tokens {useful / 1e9:.0f}, or {useful / peak:.0%}")
+
+    shutil.rmtree(out, ignore_errors=True)
+    recipe = json.loads((model / "run.json").read_bytes())["recipe"]
+    settings = {group: recipe[group] for group in ("vocabulary", "network", "batches")}
+    with torch.profiler.profile() as profiler:
+        tandem_mt.train(
+            "de", "en", parallel=split(given.data, "multi30k", "train"), out=out, steps=60, settings=settings
+        )
+    events = {event.key: event for event in profiler.key_averages()}
+    total = sum(event.self_cpu_time_total for event in events.values())
+    shares = {
+        "layers' and output's products": "aten::mm",
+        "Muon": "Optimizer.step#Muon.step",
+        "softmax": "aten::_softmax",
+    }
+    for name, key in shares.items():
+        print(f"  {name}: {events[key].cpu_time_total / total:.0%} of PyTorch's time")
+
+
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (throughput, race, updates)}
+    cases = {case.__name__: case for case in (throughput, race, updates, profile)}
     given = options(__doc__, list(cases))
     for name in given.cases:
         cases[name](given)

@@ -29,9 +29,9 @@ def stop_after(monkeypatch, updates):
     update, count = Loop._update, iter(range(1, 10_000))
 
     def counted(*arguments):
-        update(*arguments)
         if next(count) in updates:
             signal.raise_signal(signal.SIGTERM)
+        return update(*arguments)
 
     monkeypatch.setattr(Loop, "_update", counted)
 

@@ -14,7 +14,7 @@ from tandem_mt.files import PathLike
 from tandem_mt.model.cache import ctranslate2_copy
 from tandem_mt.model.folder import WEIGHTS, ModelFolder
 from tandem_mt.training.budget import Budget, Clock
-from tandem_mt.training.recipe import Recipe, checked, read_recipe
+from tandem_mt.training.recipe import Recipe, checked, read_recipe, shaped_like
 from tandem_mt.training.run import Request, run_training
 from tandem_mt.training.run_folder import RunFolder
 from tandem_mt.translation.translator import Translator
@@ -55,6 +55,8 @@ def train(
     inputs = read_inputs(languages, parallel=parallel, bitext=bitext, mono=mono, valid=valid, dictionary=dictionary)
     _check_data_suits(unfilled, str(recipe_name), inputs)
     parent = _open_parent(init, languages) if init else None
+    if parent:
+        asked = shaped_like(parent, asked)
     both = both or bool(mono)
     identity = {
         "languages": list(languages),

@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from ctranslate2.specs import Activation, TransformerSpec
+from ctranslate2.specs.model_spec import visit_spec
 from torch import Tensor, nn
 
 from tandem_mt.model.folder import ModelFolder
@@ -14,6 +16,7 @@ from tandem_mt.networks.transformer import EncoderLayer, Transformer
 from tandem_mt.vocab.reserved import EOS, UNK
 
 _NEVER = -1e9
+_LARGEST_INT8 = 63  # With the full 127, sums of products overflow on CPUs without VNNI.
 
 
 @torch.no_grad()
@@ -43,9 +46,17 @@ def write_ctranslate2(folder: ModelFolder, to: int, out: Path, precision: str) -
     spec.config.bos_token = spec.config.decoder_start_token = pieces[language.start]
     spec.config.eos_token, spec.config.unk_token = pieces[EOS], pieces[UNK]
     spec.config.layer_norm_epsilon = generator.encoder[0].feed_forward.norm.eps
+    if precision == "int8":
+        visit_spec(spec, _quantise)
     spec.validate()
-    spec.optimize(precision)
+    spec.optimize()
     spec.save(str(out))
+
+
+def _quantise(spec: Any, path: str, weight: Any) -> None:
+    if path.endswith("/weight"):
+        spec.weight_scale = _LARGEST_INT8 / np.abs(weight).max(axis=1).clip(min=1e-8)
+        spec.weight = np.rint(weight * spec.weight_scale[:, None]).astype(np.int8)
 
 
 def _fill_layers(spec: Any, generator: Transformer) -> None:

@@ -86,8 +86,9 @@ class Dial:
             },
             "optimizer": {
                 "learning_rate": round(rate, 4),
-                # Decay makes the weights forget in 1 / (rate × decay) updates. About 11 √updates is best.
-                "weight_decay": round(min(0.6, (1 + 0.2 * repetition**2) / (rate * 11 * updates**0.5)), 2),
+                # Decay makes the weights forget in 1 / (rate × decay) updates.
+                # About 12 √updates is best, and less for a tiny corpus.
+                "weight_decay": round(min(0.6, max(1, repetition - 1.2) / (rate * 12 * updates**0.5)), 2),
             },
         }
 

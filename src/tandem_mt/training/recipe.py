@@ -12,7 +12,7 @@ from tandem_mt.corpus.lines import read_lines
 from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike
 from tandem_mt.methods.method import Method, find_method
-from tandem_mt.model.folder import DecodingSettings
+from tandem_mt.model.folder import DecodingSettings, ModelFolder
 from tandem_mt.networks.settings import LstmSettings, NetworkSettings, TransformerSettings
 from tandem_mt.settings import Settings, Share
 from tandem_mt.training.batches import BatchSettings
@@ -86,6 +86,11 @@ class Recipe(Settings):
     keep_stages: bool = Field(False, description="Also save the model as each stage leaves it, under `stages/`")
     stages: dict[Annotated[str, Field(pattern=r"^[\w-]+$")], Stage]
 
+    @property
+    def fitting_batches(self) -> BatchSettings:
+        """`batches`, with no sentence longer than the network's positions."""
+        return self.batches.model_copy(update={"max_length": min(self.batches.max_length, self.network.positions - 1)})
+
     @model_validator(mode="after")
     def _trains_a_generator(self) -> Self:
         if not any(stage.trains_generator for stage in self.stages.values()):
@@ -118,6 +123,19 @@ def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
             value = {part: value}
         recipe = laid_over(recipe, value)
     return recipe
+
+
+def shaped_like(parent: ModelFolder, asked: Table) -> Table:
+    """A run with --init keeps its parent's vocabulary and network, all but the dropout."""
+    shape = parent.blueprint.description.model_dump(include={"vocabulary", "network"}, exclude={"network": {"dropout"}})
+    for group, fixed in shape.items():
+        for key, value in asked.get(group, {}).items():
+            if fixed.get(key, value) != value:
+                raise UserError(
+                    f"{parent.path} has {group}.{key} = {fixed[key]}, which --init cannot change to {value}. "
+                    "Set it to the model's value."
+                )
+    return laid_over(asked, shape)
 
 
 def laid_over(below: Table, above: Table) -> Table:

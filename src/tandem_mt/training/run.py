@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Request:
     inputs: Inputs
-    asked: Table  # The recipe and the user's settings, before the dial fills in the rest
+    asked: Table  # The recipe, the user's settings and any parent's shape, before the dial fills in the rest
     budget: Budget | None
     seed: int
     both: bool
@@ -55,7 +55,7 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     corpus = prepare_corpus(request.inputs, asked.data, request.seed)
     dial = Dial.read(corpus, 1 + request.both, device, asked)
     budget = request.budget or dial.default_budget()
-    recipe = record.recipe if record else _resolve(request, dial.choose(budget))
+    recipe = record.recipe if record else checked(laid_over(dial.choose(budget), request.asked))
     has_weights = record is not None and (run.path / WEIGHTS).exists()
     data, blueprint = _encode(request, corpus, recipe, ModelFolder(run.path) if has_weights else None)
     run.write_record(record or RunRecord(identity=request.identity, recipe=recipe))
@@ -67,12 +67,12 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     position = _starting_position(run, finished)
     clock.earlier = position.seconds
     start = ModelFolder(run.path) if finished else request.parent
-    seed = [request.seed, finished.step if finished else 0]
-    torch.manual_seed(sum(seed))
+    first_step = finished.step if finished else 0
+    torch.manual_seed(request.seed + first_step)
     state = TrainingState(
         load_generators(start, blueprint) if start else [new_generator(blueprint)], blueprint, recipe, device
     )
-    stages = _stages(recipe, from_trained=start is not None)
+    stages = _stages(recipe, from_trained=start is not None, fine_tuning=request.parent is not None)
     log.info(f"Budget: {budget} on {device}. Stages: {', '.join(stages)}")
     _announce(recipe, blueprint, state)
 
@@ -82,19 +82,15 @@ def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
     if start and not position.update:  # So that the result is never worse than the start
         keeper.best = None
         keeper.validate("start", position.step)
-    schedule = Schedule(list(stages.values()), budget, finished.budget.amount if finished else 0, clock)
-    loop = Loop(
-        recipe, stages, data, state, position, schedule, keeper, journal, run, device, clock, seed, plan.times,
-        fine_tuning=request.parent is not None,
-    )  # fmt: skip
-    loop.train()
+    schedule = Schedule(stages, budget, first_step, plan.times, clock)
+    Loop(run, data, state, position, schedule, keeper, journal, seed=[request.seed, first_step]).train()
 
-    finished = Finished(budget=budget, step=loop.position.step, seconds=clock(), journal_bytes=journal.size)
+    finished = Finished(budget=budget, step=position.step, seconds=clock(), journal_bytes=journal.size)
     run.write_record(run.record.model_copy(update={"finished": finished}))
     run.clear_resume_state()
     assert keeper.best
-    if loop.position.skipped:
-        log.warning(f"Skipped {loop.position.skipped:,} updates that were not finite.")
+    if position.skipped:
+        log.warning(f"Skipped {position.skipped:,} updates that were not finite.")
     log.info(
         f"Trained {finished.step:,} steps in {format_duration(clock())}. {run.path} has step {keeper.best.step:,}."
     )
@@ -108,23 +104,6 @@ def _is_larger(budget: Budget | None, finished: Budget) -> bool:
     return budget is not None and budget.amount > finished.amount
 
 
-def _resolve(request: Request, chosen: Table) -> Recipe:
-    table = laid_over(chosen, request.asked)
-    if request.parent:  # Its shape is fixed; its dropout is not.
-        theirs = request.parent.blueprint.description.model_dump(include={"vocabulary", "network"})
-        for group, fixed in theirs.items():
-            asked = request.asked.get(group, {})
-            if changed := [key for key in asked if key != "dropout" and asked[key] != fixed.get(key)]:
-                raise UserError(
-                    f"{request.parent.path} has {group}.{changed[0]} = {fixed.get(changed[0])}, which --init cannot "
-                    f"change to {asked[changed[0]]}. Set it to the model's value."
-                )
-            table[group] = fixed | {key: value for key, value in table.get(group, {}).items() if key == "dropout"}
-    recipe = checked(table)
-    longest = min(recipe.batches.max_length, recipe.network.positions - 1)
-    return recipe.model_copy(update={"batches": recipe.batches.model_copy(update={"max_length": longest})})
-
-
 def _encode(
     request: Request, corpus: Corpus, recipe: Recipe, own: ModelFolder | None
 ) -> tuple[TrainingData, Blueprint]:
@@ -133,7 +112,7 @@ def _encode(
         vocabulary = known.blueprint.vocabulary
     else:
         vocabulary = Vocabulary.learn(recipe.vocabulary, [corpus.sentences(0), corpus.sentences(1)])
-    data = TrainingData(corpus, vocabulary, recipe.batches.max_length, recipe.data.placeholders, request.seed)
+    data = TrainingData(corpus, vocabulary, recipe.fitting_batches.max_length, recipe.data.placeholders, request.seed)
     if own:
         return data, own.blueprint
     parent = request.parent.blueprint if request.parent else None
@@ -152,9 +131,13 @@ def _starting_position(run: RunFolder, finished: Finished | None) -> Position:
     return Position(**finished.model_dump(exclude={"budget"})) if finished else Position()
 
 
-def _stages(recipe: Recipe, from_trained: bool) -> dict[str, Stage]:
+def _stages(recipe: Recipe, from_trained: bool, fine_tuning: bool) -> dict[str, Stage]:
     stages = {name: stage for name, stage in recipe.stages.items() if not (from_trained and stage.pretraining)}
-    return stages if any(stage.trains_generator for stage in stages.values()) else recipe.stages
+    if not any(stage.trains_generator for stage in stages.values()):
+        stages = recipe.stages
+    return {
+        name: stage.model_copy(update={"fine_tuning": True}) if fine_tuning else stage for name, stage in stages.items()
+    }
 
 
 def _announce(recipe: Recipe, blueprint: Blueprint, state: TrainingState) -> None:

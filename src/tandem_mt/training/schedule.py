@@ -7,48 +7,55 @@ from tandem_mt.training.budget import Budget, Clock
 from tandem_mt.training.recipe import Stage
 from tandem_mt.training.state import Position
 
+_SECONDS_TO_FINISH = 2.0  # Converting the model for CTranslate2, and leaving Python
+
 
 class Schedule:
     """With a budget in steps, nothing here but the estimate of the time left depends on the clock."""
 
-    def __init__(self, stages: list[Stage], budget: Budget, spent_before: float, clock: Clock) -> None:
-        """`spent_before` is the part of the budget that earlier, finished phases of the run used."""
-        self._stages, self._budget, self._clock = stages, budget, clock
-        self._steps = int(budget.amount - spent_before)
-        self.closing_seconds = 0.0  # Kept free for the last validation and for finishing the folder
-        self._started, self._timed = 0.0, 0
+    def __init__(
+        self, stages: dict[str, Stage], budget: Budget, first_step: int, validations: int, clock: Clock
+    ) -> None:
+        """`first_step` is where an earlier, finished phase of the run ended."""
+        self.stages, self.clock = stages, clock
+        self._budget, self._first_step, self._validations = budget, first_step, validations
+        self._timing_since, self._updates_timed = 0.0, 0
 
-    def progress(self, position: Position) -> float:
-        """Through the current stage: 1 or more at its end."""
+    def progress(self, position: Position, validation_seconds: float) -> float:
+        """Through the current stage: 1 or more at its end. Time is kept free for the last validation."""
         if self._budget.unit == "steps":
             return position.update / updates if (updates := self._updates(position.stage)) else 1.0
         if not position.update:  # However late it is, every stage makes one update.
             return 0.0
-        return (self._clock() - position.stage_started) / max(1e-9, self._seconds(position))
+        seconds = self._seconds(position, _SECONDS_TO_FINISH + 1.5 * validation_seconds)
+        return (self.clock() - position.stage_started) / max(1e-9, seconds)
 
     def deadline(self, position: Position) -> float | None:
-        """The end of the current stage, as a reading of `time.monotonic`."""
-        return None if self._budget.unit == "steps" else time.monotonic() + self._seconds(position)
+        """The end of a stage that starts now, as a reading of `time.monotonic`."""
+        return None if self._budget.unit == "steps" else time.monotonic() + self._seconds(position, _SECONDS_TO_FINISH)
+
+    def validations_due(self, stage: Stage, progress: float) -> int:
+        """By this point of the stage, not counting the one at its end."""
+        part = stage.share / sum(other.share for other in self.stages.values() if isinstance(other.work, Method))
+        return int(progress * round(self._validations * part)) if stage.trains_generator else 0
 
     def seconds_left(self, position: Position) -> float:
         """To be asked after each update."""
         if self._budget.unit == "seconds":
-            return self._budget.amount - self._clock()
-        self._started, self._timed = self._started or self._clock(), self._timed + 1
-        return (self._budget.amount - position.step) * (self._clock() - self._started) / self._timed
+            return self._budget.amount - self.clock()
+        self._timing_since, self._updates_timed = self._timing_since or self.clock(), self._updates_timed + 1
+        return (self._budget.amount - position.step) * (self.clock() - self._timing_since) / self._updates_timed
 
-    def part_of_run(self, stage: int) -> float:
-        return self._stages[stage].share / sum(other.share for other in self._stages if isinstance(other.work, Method))
-
-    def _seconds(self, position: Position) -> float:
+    def _seconds(self, position: Position, kept_free: float) -> float:
         """A stage shares what is left with the later ones, so that time saved or lost is spread over them."""
-        left = self._budget.amount - self.closing_seconds - position.stage_started
-        return left * self._stages[position.stage].share / sum(stage.share for stage in self._stages[position.stage :])
+        shares = [stage.share for stage in self.stages.values()][position.stage :]
+        return (self._budget.amount - kept_free - position.stage_started) * shares[0] / sum(shares)
 
     def _updates(self, index: int) -> int:
         """Only generator updates count against the budget. Another stage gets updates in the same proportion."""
-        shares = [stage.share * stage.trains_generator for stage in self._stages]
-        steps_per_share = self._steps / sum(shares)
+        stages = list(self.stages.values())
+        shares = [stage.share * stage.trains_generator for stage in stages]
+        steps_per_share = (self._budget.amount - self._first_step) / sum(shares)
         if not shares[index]:
-            return max(1, round(self._stages[index].share * steps_per_share))
+            return max(1, round(stages[index].share * steps_per_share))
         return round(sum(shares[: index + 1]) * steps_per_share) - round(sum(shares[:index]) * steps_per_share)

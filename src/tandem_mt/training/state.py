@@ -32,10 +32,13 @@ class Position(BaseModel):
     seconds: float = 0.0
     journal_bytes: int = 0
 
+    def enter_stage(self, index: int, now: float) -> None:
+        self.stage, self.update, self.validations, self.feeds, self.stage_started = index, 0, 0, {}, now
+
 
 class TrainingState:
     def __init__(self, generators: list[Generator], blueprint: Blueprint, recipe: Recipe, device: Device) -> None:
-        self._blueprint, self._recipe, self._device = blueprint, recipe, device
+        self._blueprint, self._recipe, self.device = blueprint, recipe, device
         self.generators = [Learner(generator, recipe.optimizer, device) for generator in generators]
         self.discriminators: dict[str, Learner] = {}
 
@@ -54,9 +57,9 @@ class TrainingState:
             copies = [new_generator(self._blueprint) for _ in range(2)]
             for copy in copies:
                 copy.load_state_dict(self.generators[0].average)
-            self.generators = [Learner(copy, self._recipe.optimizer, self._device) for copy in copies]
+            self.generators = [Learner(copy, self._recipe.optimizer, self.device) for copy in copies]
         if isinstance(stage.work, Method):
-            full_precision = Device(self._device.place, torch.float32)
+            full_precision = Device(self.device.place, torch.float32)
             for name, network in stage.work.new_discriminators(self.networks.generators[1]).items():
                 if name not in self.discriminators:
                     self.discriminators[name] = Learner(network, self._recipe.discriminator_optimizer, full_precision)
@@ -70,7 +73,7 @@ class TrainingState:
 
     def save(self, path: Path, position: Position) -> None:
         tensors = {"random:cpu": torch.get_rng_state()}
-        if self._device.place.type == "cuda":
+        if self.device.place.type == "cuda":
             tensors["random:cuda"] = torch.cuda.get_rng_state()
         for owner, learner in self.learners.items():
             tensors |= {f"{owner}:{name}": tensor.cpu() for name, tensor in learner.state().items()}
@@ -80,7 +83,7 @@ class TrainingState:
         """The state must already be equipped for the stage at which it was saved."""
         tensors = load_file(path)
         torch.set_rng_state(tensors["random:cpu"])
-        if self._device.place.type == "cuda" and "random:cuda" in tensors:
+        if self.device.place.type == "cuda" and "random:cuda" in tensors:
             torch.cuda.set_rng_state(tensors["random:cuda"])
         for owner, learner in self.learners.items():
             learner.restore(
