@@ -9,6 +9,7 @@ from tiny import SMALL, TEST_ENGLISH, TEST_GERMAN, TRAIN_PAIRS, accuracy, train_
 from toy_pairs import toy_pairs
 
 import tandem_mt
+from tandem_mt.metrics.scores import Scorer
 
 each_kind = pytest.mark.parametrize("kind", SMALL)
 
@@ -106,3 +107,17 @@ def test_cyclegn_does_not_rest_on_line_order(tmp_path):
     ]
     first, second = ((model.folder.path / "weights.safetensors").read_bytes() for model in models)
     assert first == second
+
+
+def test_pairs_mix_with_text_in_one_language(tmp_path):
+    english = write_lines(tmp_path / "text.en", [target for _, target in TRAIN_PAIRS[500:]])
+    model = train_small(tmp_path / "m", parallel=write_pairs(tmp_path, TRAIN_PAIRS[:500]), mono={"en": english}, steps=500)
+    assert {"likelihood", "cycle_g"} <= logged(model, "cycle")
+    assert accuracy(model.translate(TEST_GERMAN), TEST_ENGLISH) > 0.8
+    assert accuracy(model.translate(TEST_ENGLISH, to="de"), TEST_GERMAN) > 0.8
+
+
+def test_sixty_pairs_train_with_no_settings(tmp_path):
+    model = tandem_mt.train("de", "en", parallel=write_pairs(tmp_path, TRAIN_PAIRS[:60]), out=tmp_path / "m", steps=150)
+    sources, references = zip(*TRAIN_PAIRS[:60], strict=True)
+    assert Scorer([references]).score(model.translate(sources))["chrf"] > 60

@@ -12,6 +12,7 @@ from tiny import SMALL, TEST_GERMAN, TRAIN_PAIRS, train_small, write_pairs
 from tandem_mt import Translator, UserError
 from tandem_mt.errors import Interrupted
 from tandem_mt.methods.likelihood import Likelihood
+from tandem_mt.training.keeper import Keeper
 from tandem_mt.training.loop import Loop
 
 NOISY = {"network.dropout": 0.2, "batches.split_source": 0.1}
@@ -135,3 +136,16 @@ def test_ctrl_c_leaves_a_model_and_says_how_to_go_on(tmp_path, pair_files):
     assert "same command again" in err
     assert "Traceback" not in err
     assert Translator(tmp_path / "m").folder.standing.step >= 50
+
+
+def test_a_signal_during_a_stages_last_validation_is_not_lost(tmp_path, pair_files, monkeypatch):
+    validate = Keeper.validate
+
+    def interrupted(*arguments, ends_stage=False):
+        if ends_stage:
+            signal.raise_signal(signal.SIGINT)
+        validate(*arguments, ends_stage=ends_stage)
+
+    monkeypatch.setattr(Keeper, "validate", interrupted)
+    with pytest.raises(Interrupted, match="step 15"):
+        train_small(tmp_path / "m", parallel=pair_files, recipe="twin-gan", steps=20)

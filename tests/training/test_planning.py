@@ -51,9 +51,9 @@ def test_a_stage_in_time_ends_with_its_share_of_what_is_left():
     stages, now = checked(read_recipe("twin-gan", {})).stages, [0.0]
     schedule = Schedule(stages, Budget(amount=600, unit="seconds"), 0, 2, lambda: now[0])
     now[0] = 95 + stages["likelihood"].share * 500
-    assert schedule.progress(Position(update=1, stage_started=95), validation_seconds=2) == pytest.approx(1)
+    assert schedule.progress(Position(update=1, stage_started=95), closing_seconds=5) == pytest.approx(1)
     now[0] = 595
-    assert schedule.progress(Position(stage=2, update=1, stage_started=470), validation_seconds=2) == pytest.approx(1)
+    assert schedule.progress(Position(stage=2, update=1, stage_started=470), closing_seconds=5) == pytest.approx(1)
 
 
 @given(st.lists(st.integers(1, 70), min_size=1, max_size=60), st.integers(1, 300), st.integers(5, 80))

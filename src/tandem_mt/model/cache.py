@@ -28,11 +28,13 @@ def ctranslate2_copy(folder: ModelFolder, to: int, precision: str) -> Iterator[P
     with tempfile.TemporaryDirectory() as scratch:
         write_ctranslate2(folder, to, Path(scratch), precision)
         (Path(scratch) / "checksum").write_text(_checksum(_model_files(Path(scratch))))
+        draft = cache / f".{os.getpid()}"
         with suppress(OSError):  # A read-only model folder works without the cache.
             for stale in cache.glob(f"{kind}-*"):
                 shutil.rmtree(stale)
-            shutil.copytree(scratch, cache / f".{os.getpid()}").chmod(0o755)
-            (cache / f".{os.getpid()}").rename(copy)
+            shutil.copytree(scratch, draft).chmod(0o755)
+            draft.rename(copy)
+        shutil.rmtree(draft, ignore_errors=True)
         yield Path(scratch)
 
 

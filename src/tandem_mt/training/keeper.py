@@ -28,8 +28,13 @@ class Keeper:
         self._run, self._state, self._validation, self._journal, self._clock = run, state, validation, journal, clock
         self.best = read_standing(run.path / WEIGHTS) if (run.path / WEIGHTS).exists() else None
         self._next_checkpoint = clock() + _CHECKPOINT_SECONDS
-        parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
-        self.validation_seconds = 1 + parameters / 1e7  # A guess, until one has been timed
+        self._parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
+        self._validation_seconds = 1 + self._parameters / 1e7  # A guess, until one has been timed
+
+    @property
+    def closing_seconds(self) -> float:
+        """For the last validation, converting the model for CTranslate2, and leaving Python."""
+        return 1.5 * self._validation_seconds + 1.7 + self._parameters / 1.5e7
 
     def validate(self, stage: str, step: int, *, ends_stage: bool = False) -> None:
         self._journal.flush(stage, step)
@@ -43,7 +48,7 @@ class Keeper:
             self.blueprint.write(folder)
             self._save(folder, standing)
         self._journal.validated(stage, step, verdict, is_best)
-        self.validation_seconds = self._clock() - started
+        self._validation_seconds = self._clock() - started
 
     def checkpoint_is_due(self) -> bool:
         return self._clock() >= self._next_checkpoint

@@ -52,21 +52,26 @@ class Loop:
         targets, batches = keeper.blueprint.description.targets, self.run.record.recipe.fitting_batches
         mixture = Mixture(stage, self.data, targets, batches, [*self.seed, position.stage])
         mixture.move_to(position.feeds)
-        while (progress := schedule.progress(position, keeper.validation_seconds)) < 1:
+        while (progress := schedule.progress(position, keeper.closing_seconds)) < 1:
             if (due := schedule.validations_due(stage, progress)) > position.validations:
                 position.validations = due
                 keeper.validate(name, position.step)
             applied = self._update(stage, method, mixture, Moment(position.update, progress))
             self._count(stage, applied)
             self.journal.end_update(name, position.step, schedule.seconds_left(position))
-            if interruption.is_set() or keeper.checkpoint_is_due():
-                position.feeds = mixture.positions
-                keeper.checkpoint(name, position)
-                if interruption.is_set():
-                    raise Interrupted(f"Stopped at step {position.step:,}. The model in {self.run.path} is usable.")
+            self._checkpoint_if_needed(name, mixture, interruption)
         self.journal.flush(name, position.step)
-        if stage.trains_generator and position.update:
-            keeper.validate(name, position.step, ends_stage=True)
+        if position.update:
+            if stage.trains_generator:
+                keeper.validate(name, position.step, ends_stage=True)
+            self._checkpoint_if_needed(name, mixture, interruption)
+
+    def _checkpoint_if_needed(self, name: str, mixture: Mixture, interruption: Event) -> None:
+        if interruption.is_set() or self.keeper.checkpoint_is_due():
+            self.position.feeds = mixture.positions
+            self.keeper.checkpoint(name, self.position)
+            if interruption.is_set():
+                raise Interrupted(f"Stopped at step {self.position.step:,}. The model in {self.run.path} is usable.")
 
     def _update(self, stage: Stage, method: Method, mixture: Mixture, moment: Moment) -> bool:
         """Whether every gradient was finite."""

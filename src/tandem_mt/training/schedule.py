@@ -7,8 +7,6 @@ from tandem_mt.training.budget import Budget, Clock
 from tandem_mt.training.recipe import Stage
 from tandem_mt.training.state import Position
 
-_SECONDS_TO_FINISH = 2.0  # Converting the model for CTranslate2, and leaving Python
-
 
 class Schedule:
     """With a budget in steps, nothing here but the estimate of the time left depends on the clock."""
@@ -21,18 +19,18 @@ class Schedule:
         self._budget, self._first_step, self._validations = budget, first_step, validations
         self._timing_since, self._updates_timed = 0.0, 0
 
-    def progress(self, position: Position, validation_seconds: float) -> float:
-        """Through the current stage: 1 or more at its end. Time is kept free for the last validation."""
+    def progress(self, position: Position, closing_seconds: float) -> float:
+        """Through the current stage: 1 or more at its end. `closing_seconds` are kept free at the run's end."""
         if self._budget.unit == "steps":
             return position.update / updates if (updates := self._updates(position.stage)) else 1.0
         if not position.update:  # However late it is, every stage makes one update.
             return 0.0
-        seconds = self._seconds(position, _SECONDS_TO_FINISH + 1.5 * validation_seconds)
+        seconds = self._seconds(position, closing_seconds)
         return (self.clock() - position.stage_started) / max(1e-9, seconds)
 
     def deadline(self, position: Position) -> float | None:
         """The end of a stage that starts now, as a reading of `time.monotonic`."""
-        return None if self._budget.unit == "steps" else time.monotonic() + self._seconds(position, _SECONDS_TO_FINISH)
+        return None if self._budget.unit == "steps" else time.monotonic() + self._seconds(position, 0)
 
     def validations_due(self, stage: Stage, progress: float) -> int:
         """By this point of the stage, not counting the one at its end."""
