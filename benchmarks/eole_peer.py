@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 import sentencepiece
-from harness import Timed, peer, timed, write_lines
+from harness import Timed, has_gpu, peer, timed, write_lines
 
 from tandem_mt.corpus.lines import read_lines
 
@@ -90,6 +90,7 @@ class Eole:
                 "compute_dtype": precision,
                 "self_attn_backend": "pytorch",
                 "num_workers": 0,
+                "gpu_ranks": [0] if has_gpu() else [],
                 "log_attention_entropy": False,
             },
         }

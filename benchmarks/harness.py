@@ -52,6 +52,12 @@ def timed(*command: object, environment: Mapping[str, str] | None = None) -> Tim
         return Timed(seconds, usage.ru_maxrss / 1024, output.read(), log.read())
 
 
+def has_gpu() -> bool:
+    import torch
+
+    return torch.cuda.is_available()
+
+
 def peer(home: Path, *requirements: str) -> Path:
     """The `bin` folder of an environment that holds `requirements`."""
     if not (home / "installed").exists():

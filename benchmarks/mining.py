@@ -12,7 +12,7 @@ from pathlib import Path
 from tandem_mt.align.lexicon import induce_lexicon
 from tandem_mt.align.mining import mine
 from tandem_mt.align.words import WordCorpus
-from tandem_mt.corpus.lines import Pair, read_aligned
+from tandem_mt.corpus.lines import Pair, stream_pairs
 from tandem_mt.corpus.unpairing import non_intersecting, permuted
 
 
@@ -30,8 +30,7 @@ CONDITIONS = {"permuted": permuted, "one-in-ten": one_in_ten, "non-intersecting"
 
 
 def read_pairs(folder: Path) -> list[Pair]:
-    first, second = read_aligned(*sorted(folder.glob("train.??.gz")))
-    return list(zip(first, second, strict=True))
+    return list(stream_pairs(*sorted(folder.glob("train.??.gz"))))
 
 
 def measure(data: Path, case: str, limit: int | None) -> str:

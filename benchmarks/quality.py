@@ -92,12 +92,17 @@ _SMALL_CYCLEGN = "--recipe cyclegn-paper --steps 1400 " + " ".join(
 CASES = {
     "multi30k-2m": Case("--time 2m"),
     "multi30k-10m": Case("--time 10m"),
-    "3000-pairs": Case("--time 5m", first_3000),
+    "3000-pairs": Case("--time 4m", first_3000),
     "noisy": Case("--time 2m", noisy),
     "twin-gan": Case("--recipe twin-gan --time 10m --set keep_stages=true"),
     "lstm": Case("--recipe twin-gan --steps 1500 --set network.kind=lstm --set keep_stages=true"),
     "chinese": Case("--steps 2000", corpus="tatoeba-zh-en", languages=("zh", "en")),
-    "iwslt14": Case("--time 20m", corpus="iwslt14", scoring="--tokenised --lowercase"),
+    "iwslt14": Case("--steps 4400", corpus="iwslt14", scoring="--tokenised --lowercase"),
+    "tatoeba": Case("--time 90s", corpus="tatoeba-de-en"),
+    "tatoeba-wider": Case("--time 90s --set network.width=192 --set network.feed_forward=512", corpus="tatoeba-de-en"),
+    "tatoeba-narrower": Case(
+        "--time 90s --set network.width=96 --set network.feed_forward=256", corpus="tatoeba-de-en"
+    ),
     "cyclegn-paper-permuted": Case(_SMALL_CYCLEGN, unpaired("permuted"), scoring="--lowercase"),
     "cyclegn-paper-non-intersecting": Case(_SMALL_CYCLEGN, unpaired("non-intersecting"), scoring="--lowercase"),
     "cyclegn-permuted": Case("--time 3m", unpaired("permuted"), scoring="--lowercase"),
@@ -136,5 +141,6 @@ if __name__ == "__main__":
     for name in given.cases:
         if name not in finished:
             finished[name] = json.dumps(measure(given, name, CASES[name]))
-            write_lines(results, list(finished.values()))
+            with results.open("a", encoding="utf-8") as stream:
+                print(finished[name], file=stream)
         print(finished[name], flush=True)

@@ -15,9 +15,10 @@ from html import escape
 from pathlib import Path
 
 from tandem_mt.corpus.bitext import read_bitext
-from tandem_mt.corpus.cleaning import clean_pairs
+from tandem_mt.corpus.cleaning import judge_pairs
 from tandem_mt.corpus.evaluation_sets import read_test_set
-from tandem_mt.corpus.lines import Pair, read_aligned, tidy
+from tandem_mt.corpus.inputs import read_inputs
+from tandem_mt.corpus.lines import Pair, stream_pairs, tidy
 
 LANGUAGES = ("de", "en")
 TMX_UNIT = '<tu><tuv xml:lang="de"><seg>{1}</seg></tuv><tuv xml:lang="en"><seg>{2}</seg></tuv></tu>\n'
@@ -47,6 +48,10 @@ def file_contents(pairs: Sequence[Pair]) -> dict[str, str]:
     }
 
 
+def filtered(**files: object) -> object:
+    return judge_pairs(read_inputs(LANGUAGES, **files).paired.pairs)
+
+
 def tasks(pairs: Sequence[Pair], folder: Path) -> dict[str, Callable[[], object]]:
     paths = {}
     for suffix, content in file_contents(pairs).items():
@@ -57,13 +62,12 @@ def tasks(pairs: Sequence[Pair], folder: Path) -> dict[str, Callable[[], object]
         return sum(1 for _ in read_bitext(paths[suffix], LANGUAGES))
 
     return {
-        "two text files": lambda: read_aligned(paths["de"], paths["en"]),
+        "two text files": lambda: sum(1 for _ in stream_pairs(paths["de"], paths["en"])),
         **{suffix: partial(count, suffix) for suffix in ("tsv", "csv", "jsonl", "tmx", "xliff", "po")},
         "WMT XML": lambda: read_test_set([paths["xml"]], LANGUAGES),
         "WMT SGML": lambda: read_test_set([paths["de.sgm"], paths["en.sgm"]], LANGUAGES),
-        "cleaning": lambda: clean_pairs(pairs),
-        "two text files, cleaned": lambda: clean_pairs(zip(*read_aligned(paths["de"], paths["en"]), strict=True)),
-        "tsv, cleaned": lambda: clean_pairs(read_bitext(paths["tsv"], LANGUAGES)),
+        "two text files, stored and filtered": lambda: filtered(parallel=(paths["de"], paths["en"])),
+        "tsv, stored and filtered": lambda: filtered(bitext=paths["tsv"]),
     }
 
 
@@ -71,8 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds multi30k/")
     folder = parser.parse_args().data / "multi30k"
-    sides = read_aligned(folder / "train.de.gz", folder / "train.en.gz")
-    small = [(tidy(de), tidy(en)) for de, en in zip(*sides, strict=True)]
+    small = [(tidy(de), tidy(en)) for de, en in stream_pairs(folder / "train.de.gz", folder / "train.en.gz")]
     large = [(f"{de} {copy}", f"{en} {copy}") for copy in range(10) for de, en in small]  # Numbered, so not duplicates.
 
     rates: dict[str, list[str]] = {}

@@ -1,7 +1,8 @@
-"""Training speed on Multi30k, beside Eole. Run it on an idle machine.
+"""Training speed on Multi30k, beside Eole. Run it on an idle machine. Both sides use a GPU if there is one.
 
 throughput: target tokens a second, on the same network and batch.
 race: tuned Eole's score and time, then the time that Tandem needs for that score.
+papers: both -paper recipes at their published size.
 updates: a twin update and a cycle update, each against a likelihood update on as many tokens.
 profile: how far the `multi30k-10m` run of quality.py is from the machine's matrix rate, and where the rest goes.
 """
@@ -14,7 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from eole_peer import BATCH_TOKENS, PIECES, Eole, tokens_per_second
-from harness import TANDEM, Timed, journal, options, scores, split, timed
+from harness import TANDEM, Timed, has_gpu, journal, options, scores, split, timed
 
 EOLE_STEPS = 4600
 _SAME = {
@@ -53,28 +54,49 @@ def throughput(given: Namespace) -> None:
     for network, settings in NETWORKS.items():
         theirs = {precision: tokens_per_second(eole.train(network, 100, precision)) for precision in ("fp32", "bf16")}
         print(f"{network}: Eole {theirs['fp32']:,.0f} in float32, {theirs['bf16']:,.0f} in bfloat16", flush=True)
-        for precision, steps in (("auto", 250), ("float32", 150)):
-            train(out, "--parallel", *files, "--steps", steps, settings=settings | {"precision": precision})
+        variants = {
+            "as it comes": {},
+            "with AdamW": {"optimizer.kind": "adamw"},
+            "in float32": {"precision": "float32"},
+        }
+        for name, changes in variants.items():
+            train(out, "--parallel", *files, "--steps", 200, settings=settings | changes)
             ours = speed(out, "likelihood")
-            print(
-                f"  Tandem, precision {precision}: {ours:,.0f}, {ours / max(theirs.values()):.2f}× Eole's best",
-                flush=True,
-            )
+            print(f"  Tandem {name}: {ours:,.0f}, {ours / max(theirs.values()):.2f}× Eole's best", flush=True)
 
 
 def race(given: Namespace) -> None:
     files, test = (split(given.data, "multi30k", name) for name in ("train", "test_2016_flickr"))
-    eole = Eole(given.peers, given.runs / "eole", files)
-    theirs = eole.train("transformer", EOLE_STEPS, "fp32")
-    bleu = scores("--hyp", eole.translate_greedily(test[0]), "--parallel", *test)[0]["bleu"]
-    print(f"Eole: {bleu:.1f} BLEU, greedy, in {theirs.seconds:.0f} s and {theirs.megabytes:.0f} MB", flush=True)
-    for part in (6, 4, 3):
-        ours = train(given.runs / "race", "--parallel", *files, "--time", f"{theirs.seconds // part}s")
+    kept = given.runs / "eole.json"  # Delete it to train Eole again.
+    if not kept.exists():
+        eole = Eole(given.peers, given.runs / "eole", files)
+        run = eole.train("transformer", EOLE_STEPS, "fp32")
+        bleu = scores("--hyp", eole.translate_greedily(test[0]), "--parallel", *test)[0]["bleu"]
+        kept.write_text(json.dumps([bleu, run.seconds, run.megabytes]))
+    bleu, seconds, megabytes = json.loads(kept.read_text())
+    print(f"Eole: {bleu:.1f} BLEU, greedy, in {seconds:.0f} s and {megabytes:.0f} MB", flush=True)
+    for part in (4, 3, 2):
+        ours = train(given.runs / "race", "--parallel", *files, "--time", f"{seconds // part}s")
         reached = scores(given.runs / "race", "--parallel", *test, "--beam", 1)[0]["bleu"]
-        share = ours.seconds / theirs.seconds
-        print(f"Tandem: {reached:.1f} BLEU, greedy, in {ours.seconds:.0f} s: {share:.2f} of Eole's time", flush=True)
+        print(
+            f"Tandem: {reached:.1f} BLEU, greedy, in {ours.seconds:.0f} s: {ours.seconds / seconds:.2f} of Eole's time",
+            flush=True,
+        )
         if reached >= bleu:
             break
+
+
+def papers(given: Namespace) -> None:
+    files, out = split(given.data, "iwslt14", "train"), given.runs / "papers"
+    steps = 400 if has_gpu() else 4
+    for recipe, data in {
+        "twin-gan-paper": ["--parallel", *files],
+        "cyclegn-paper": ["--mono", "de", files[0], "--mono", "en", files[1]],
+    }.items():
+        run = train(out, *data, "--recipe", recipe, "--steps", steps)
+        stages = dict.fromkeys(record["stage"] for record in journal(out))
+        speeds = ", ".join(f"{stage} {speed(out, stage):,.0f}" for stage in stages)
+        print(f"{recipe}, target tokens a second: {speeds}; {run.megabytes:.0f} MB", flush=True)
 
 
 def updates(given: Namespace) -> None:
@@ -126,7 +148,7 @@ def profile(given: Namespace) -> None:
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (throughput, race, updates, profile)}
+    cases = {case.__name__: case for case in (throughput, race, papers, updates, profile)}
     given = options(__doc__, list(cases))
     for name in given.cases:
         cases[name](given)

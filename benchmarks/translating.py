@@ -2,6 +2,8 @@
 
 speed: whole commands on 20,000 sentences, on 1,000, on paragraphs and on one line; then the Python API.
 memory: the peak on ten times as much text, and on one very long line.
+distill: a student of that model, trained for five minutes, beside its teacher.
+export: the time of each export.
 text: what protected spans, a glossary and capitals do to BLEU.
 """
 
@@ -13,7 +15,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from harness import TANDEM, options, peer, split, timed, write_lines
+from harness import TANDEM, options, peer, scores, split, timed, write_lines
 
 from tandem_mt import Translator
 from tandem_mt.corpus.lines import read_lines, tidy
@@ -97,6 +99,42 @@ def memory(given: Namespace) -> None:
         print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB", flush=True)
 
 
+def distill(given: Namespace) -> None:
+    teacher, student = given.runs / MODEL, given.runs / "student"
+    train, valid, test = (split(given.data, "multi30k", name) for name in ("train", "val", "test_2016_flickr"))
+    more = given.data / "multi30k-task2" / "train.3.de.gz"
+    timed(
+        *TANDEM,
+        "distill",
+        teacher,
+        "--parallel",
+        *train,
+        "--mono",
+        "de",
+        more,
+        "--valid",
+        *valid,
+        "--out",
+        student,
+        "--time",
+        "5m",
+    )
+    source = write_lines(given.runs / "ours.de", unseen_sentences(given, 20_000))
+    for model, beam in ((teacher, 5), (teacher, 1), (student, 1), (student, 5)):
+        seconds = timed(*TANDEM, "translate", model, "-i", source, "--beam", beam).seconds
+        bleu = scores(model, "--parallel", *test, "--beam", beam)[0]["bleu"]
+        print(f"{model.name}, beam {beam}: {bleu:.1f} BLEU, 20,000 sentences in {seconds:.1f} s", flush=True)
+
+
+def export(given: Namespace) -> None:
+    for format in ("ctranslate2", "transformers", "argos"):
+        shutil.rmtree(out := given.runs / "export", ignore_errors=True)
+        print(
+            f"{format}: {timed(*TANDEM, 'export', given.runs / MODEL, '--format', format, '--out', out).seconds:.1f} s"
+        )
+    print(f"report: {timed(*TANDEM, 'report', given.runs / MODEL).seconds:.1f} s")
+
+
 def text(given: Namespace) -> None:
     translator = Translator(given.runs / MODEL)
     sources, references = map(read_lines, split(given.data, "multi30k", "test_2016_flickr"))
@@ -140,7 +178,7 @@ def right_terms(given: Namespace, sources: list[str], references: list[str]) -> 
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (speed, memory, text)}
+    cases = {case.__name__: case for case in (speed, memory, text, distill, export)}
     given = options(__doc__, list(cases))
     for name in given.cases:
         cases[name](given)

@@ -11,7 +11,9 @@ from hypothesis import settings
 
 from tandem_mt.cli.main import main
 
-torch.set_num_threads(1)  # Tiny networks gain nothing from more.
+# Tiny networks gain nothing from more threads, here or in the commands that tests start.
+os.environ["OMP_NUM_THREADS"] = "1"
+torch.set_num_threads(1)
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -31,6 +33,17 @@ def pair_files(tmp_path_factory):
 def trained(tmp_path_factory, pair_files):
     """A Transformer that has learnt both directions of the tiny task. Tests must not change its folder."""
     return tiny.train_small(tmp_path_factory.mktemp("trained") / "model", parallel=pair_files, both=True, steps=500)
+
+
+@pytest.fixture(scope="session")
+def outside_bin():
+    """The environment that holds Argos Translate and COMET."""
+    return Path(__file__).parents[1] / ".peers" / "outside" / "bin"
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture

@@ -84,5 +84,9 @@ def train_small(out, *, kind="transformer", settings=None, steps=200, **options)
     return tandem_mt.train("de", "en", out=out, steps=steps, settings=SMALL[kind] | (settings or {}), **options)
 
 
+def small_options(kind="transformer", settings=None):
+    return [f"--set={key}={str(value).lower()}" for key, value in (SMALL[kind] | (settings or {})).items()]
+
+
 def accuracy(outputs, references):
     return sum(output == reference for output, reference in zip(outputs, references, strict=True)) / len(references)

@@ -7,10 +7,13 @@ from typing import Any
 _HOMES = {
     "Translator": "translation.translator",
     "UserError": "errors",
+    "distill": "jobs.distill",
     "evaluate": "jobs.evaluate",
     "export": "jobs.export",
     "find_pairs": "jobs.align",
     "lexicon": "jobs.lexicon",
+    "report": "jobs.report",
+    "serve": "server.running",
     "train": "jobs.train",
     "unpair": "jobs.unpair",
 }

@@ -3,7 +3,7 @@ import pytest
 from toy_pairs import SOURCE_WORDS, TRANSLATION, toy_pairs
 
 from tandem_mt.align.bad_pairs import review_pairs
-from tandem_mt.corpus.lines import read_aligned
+from tandem_mt.corpus.lines import stream_pairs
 
 
 def with_noise(pairs):
@@ -52,6 +52,6 @@ def test_links_are_spans_of_the_original_text():
 
 @pytest.mark.real_data
 def test_multi30k(real_data):
-    pairs = list(zip(*read_aligned(*sorted(real_data.glob("multi30k/train.??.gz"))), strict=True))
+    pairs = list(stream_pairs(*sorted(real_data.glob("multi30k/train.??.gz"))))
     assert review_pairs(pairs).unrelated.mean() < 0.005
     assert_noise_is_found(pairs)

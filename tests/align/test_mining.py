@@ -9,7 +9,7 @@ from toy_pairs import SOURCE_WORDS, TRANSLATION, toy_pairs
 from tandem_mt.align.lexicon import induce_lexicon
 from tandem_mt.align.mining import mine
 from tandem_mt.align.words import WordCorpus
-from tandem_mt.corpus.lines import read_aligned
+from tandem_mt.corpus.lines import stream_pairs
 from tandem_mt.corpus.unpairing import permuted
 from tandem_mt.errors import UserError
 from tandem_mt.jobs.align import find_pairs
@@ -112,7 +112,7 @@ def test_the_job_refuses_an_empty_file_and_to_overwrite_an_input(tmp_path):
 
 @pytest.mark.real_data
 def test_permuted_multi30k(real_data):
-    pairs = list(zip(*read_aligned(*sorted(real_data.glob("multi30k/train.??.gz"))), strict=True))[:10_000]
+    pairs = list(stream_pairs(*sorted(real_data.glob("multi30k/train.??.gz"))))[:10_000]
     first, second = map(WordCorpus, permuted(pairs, 1))
     mined = mine(first, second, induce_lexicon(first, second).table)
     found = {(first.sentences[i], second.sentences[j]) for i, j, _ in mined.pairs}

@@ -3,14 +3,15 @@
 import json
 import random
 import tracemalloc
-from collections import Counter, deque
 
 import numpy as np
 import pytest
 
-from tandem_mt.corpus.cleaning import Cleaner, Dropped, clean_pairs
+from tandem_mt.corpus.cleaning import REASONS, count_reasons, judge_pairs
+from tandem_mt.corpus.inputs import PairFiles
 from tandem_mt.corpus.language_id import LanguageGuesser
-from tandem_mt.corpus.lines import read_aligned
+from tandem_mt.corpus.lines import stream_pairs
+from tandem_mt.corpus.stored import Pairs
 
 WORDS = 300
 
@@ -37,20 +38,20 @@ def corpus(count, target_words=SECOND, space=" "):
     return list(zip(sentences(FIRST, count), sentences(target_words, count, space=space), strict=True))
 
 
-def test_pairs_are_tidied_numbered_and_dropped_with_a_reason():
+def dropped(pairs):
+    """The reason for each dropped line, counted from 1."""
+    reasons = judge_pairs(PairFiles.of([("corpus", pairs)]).pairs)
+    return {line: REASONS[reason] for line, reason in enumerate(reasons, 1) if reason}
+
+
+def test_pairs_are_tidied_and_dropped_with_a_reason():
     pairs = [(" u\u0308ber  all", "over all"), ("", "x"), ("über all", "over all"), ("a b", "a b"), ("Tor", "gate")]
-    cleaned = clean_pairs(iter(pairs))
-    assert (cleaned.kept, cleaned.kept_lines) == ([("über all", "over all"), ("Tor", "gate")], [1, 5])
-    assert cleaned.dropped == [
-        Dropped(2, "", "x", "empty side"),
-        Dropped(3, "über all", "over all", "duplicate"),
-        Dropped(4, "a b", "a b", "copy"),
-    ]
+    assert dropped(iter(pairs)) == {2: "empty side", 3: "duplicate", 4: "copy"}
 
 
 @pytest.mark.parametrize("pairs", [[], [("", " ")], [("a b", "a b")]])
 def test_nothing_may_be_left(pairs):
-    assert clean_pairs(pairs).kept == []
+    assert len(dropped(pairs)) == len(pairs)
 
 
 def test_noise_is_found_and_named_in_a_corpus_that_is_a_third_noise():
@@ -65,7 +66,7 @@ def test_noise_is_found_and_named_in_a_corpus_that_is_a_third_noise():
             ((target + " " + SECOND[0], target), "wrong language"),
             ((source, target[: len(target) // 6]), "length ratio"),
         ][index % 5]
-    found = {dropped.line: dropped.reason for dropped in clean_pairs(pairs).dropped}
+    found = dropped(pairs)
     for kind in range(5):
         outcomes = [found.get(line) == reason for line, reason in expected.items() if (line - 1) % 5 == kind]
         assert np.mean(outcomes) > 0.9
@@ -74,37 +75,36 @@ def test_noise_is_found_and_named_in_a_corpus_that_is_a_third_noise():
 
 @pytest.mark.parametrize("count", [1, 29, 60, 1200])
 def test_clean_pairs_are_kept(count):
-    assert len(clean_pairs(corpus(count)).dropped) <= count // 300
+    assert len(dropped(corpus(count))) <= count // 300
 
 
 def test_lengths_are_judged_by_the_corpus_s_own_ratio():
     pairs = corpus(500, HAN, space="")
     pairs[9] = pairs[9][0], pairs[9][1] * 5
-    assert [(dropped.line, dropped.reason) for dropped in clean_pairs(pairs).dropped] == [(10, "length ratio")]
+    assert dropped(pairs) == {10: "length ratio"}
 
 
 def test_close_languages_keep_their_copies():
     dialect = [SECOND[index] if index % 10 == 9 else word for index, word in enumerate(FIRST)]
     pairs = corpus(1500, dialect)
     assert sum(source == target for source, target in pairs) > 400
-    assert clean_pairs(pairs).dropped == []
+    assert dropped(pairs) == {}
 
 
 def test_interface_strings_are_kept():
     strings = [("OK", "OK"), ("%s GB", "%s GB"), ("10 / 20", "10 / 20"), ("Aus", "Switched off"), ("…", "...")]
-    assert clean_pairs(corpus(200) + strings).kept[-5:] == strings
+    assert max(dropped(corpus(200) + strings), default=0) <= 200
 
 
-def test_a_stream_is_judged_without_being_held():
-    sample = corpus(100)
-    cleaner = Cleaner(sample)
-    peaks = []
-    for length in (2_000, 10_000):
+def test_a_corpus_is_judged_without_being_held():
+    sample, peaks = corpus(100), []
+    for length in (20_000, 60_000):
+        pairs = Pairs.of((f"{sample[i % 100][0]} {i}", sample[i % 100][1]) for i in range(length))
         tracemalloc.start()
-        deque(cleaner.judge((f"{sample[0][0]} {index}", sample[0][1]) for index in range(length)), maxlen=0)
+        judge_pairs(pairs)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert (peaks[1] - peaks[0]) / 8_000 < 150  # Bytes a pair: its hash, and room in the set.
+    assert (peaks[1] - peaks[0]) / 40_000 < 60  # Bytes a pair: its hash, and room to sort them.
 
 
 def test_the_guesser_learns_through_wrong_lines_and_survives_storage():
@@ -139,6 +139,8 @@ def test_a_guess_depends_on_the_sentence_alone():
     ],
 )
 def test_real_corpora_lose_little(real_data, name, language, limit):
-    sources, targets = read_aligned(real_data / name / f"train.{language}.gz", real_data / name / "train.en.gz")
-    reasons = Counter(dropped.reason for dropped in clean_pairs(zip(sources, targets, strict=True)).dropped)
-    assert reasons.total() - reasons["duplicate"] < limit * len(sources)
+    pairs = PairFiles.of(
+        [(name, stream_pairs(*(real_data / name / f"train.{code}.gz" for code in (language, "en"))))]
+    ).pairs
+    reasons = count_reasons(judge_pairs(pairs))
+    assert sum(reasons.values()) - reasons.get("duplicate", 0) < limit * len(pairs)

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tandem_mt.corpus.lines import MAX_LINE_BYTES, line_blocks, read_aligned, read_lines, tidy
+from tandem_mt.corpus.lines import MAX_LINE_BYTES, line_blocks, read_lines, stream_pairs, tidy
 from tandem_mt.errors import UserError
 
 
@@ -69,7 +69,7 @@ def test_unequal_files_are_refused_with_both_names_and_counts(tmp_path):
     (tmp_path / "a.de").write_text("x\n" * 200)
     (tmp_path / "a.en").write_text("x\n" * 199)
     with pytest.raises(UserError, match=r"a\.de has 200 lines but .*a\.en has 199"):
-        read_aligned(tmp_path / "a.de", tmp_path / "a.en")
+        list(stream_pairs(tmp_path / "a.de", tmp_path / "a.en"))
 
 
 def test_tidy_is_nfc_at_most():

@@ -15,6 +15,7 @@ PAIRS = TRAIN + "--parallel train.de train.en "
 @pytest.fixture
 def refused(tandem, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TANDEM_COMET", "no-such-command")
     write_pairs(tmp_path, TRAIN_PAIRS[:200])
     write_lines(tmp_path / "short.en", ["dog"] * 199)
     (tmp_path / "latin.de").write_bytes(b"a\nb\ncaf\xe9\n")
@@ -97,6 +98,13 @@ def test_a_side_that_slips_is_found(refused, tmp_path):
         ("evaluate {} --parallel train.en train.de", "swapped"),
         (TRAIN + "--parallel train.en train.de --init {}", "seem swapped"),
         ("export {} --format ctranslate2 --out notes", "already holds"),
+        ("export {} --format transformers --precision int8 --out new", "Leave --precision out"),
+        ("evaluate {} --parallel train.de train.en --html train.en", "would be overwritten"),
+        ("evaluate {} --parallel train.de train.en --comet", "pip install unbabel-comet"),
+        ("distill {} --mono en train.en --out student", "Give text in de"),
+        ("serve {} --host 0.0.0.0", "--api-key"),
+        ("serve {0} {0}", "both translate"),
+        ("serve {} --port 70000", "Cannot listen"),
     ],
 )
 def test_mistakes_with_a_model(refused, trained, command, cause):

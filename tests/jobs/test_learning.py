@@ -111,7 +111,9 @@ def test_cyclegn_does_not_rest_on_line_order(tmp_path):
 
 def test_pairs_mix_with_text_in_one_language(tmp_path):
     english = write_lines(tmp_path / "text.en", [target for _, target in TRAIN_PAIRS[500:]])
-    model = train_small(tmp_path / "m", parallel=write_pairs(tmp_path, TRAIN_PAIRS[:500]), mono={"en": english}, steps=500)
+    model = train_small(
+        tmp_path / "m", parallel=write_pairs(tmp_path, TRAIN_PAIRS[:500]), mono={"en": english}, steps=500
+    )
     assert {"likelihood", "cycle_g"} <= logged(model, "cycle")
     assert accuracy(model.translate(TEST_GERMAN), TEST_ENGLISH) > 0.8
     assert accuracy(model.translate(TEST_ENGLISH, to="de"), TEST_GERMAN) > 0.8

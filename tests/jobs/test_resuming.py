@@ -3,15 +3,17 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 import torch
 from filelock import FileLock
-from tiny import SMALL, TEST_GERMAN, TRAIN_PAIRS, train_small, write_pairs
+from tiny import TEST_GERMAN, TRAIN_PAIRS, small_options, train_small, write_pairs
 
 from tandem_mt import Translator, UserError
 from tandem_mt.errors import Interrupted
 from tandem_mt.methods.likelihood import Likelihood
+from tandem_mt.training import corpus, data
 from tandem_mt.training.keeper import Keeper
 from tandem_mt.training.loop import Loop
 
@@ -49,10 +51,12 @@ def stop_after(monkeypatch, updates):
 def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     tmp_path, pair_files, monkeypatch, recipe, kind, precision
 ):
-    data = {"mono": dict(zip(["de", "en"], pair_files, strict=True))} if "cycle" in recipe else {"parallel": pair_files}
+    files = (
+        {"mono": dict(zip(["de", "en"], pair_files, strict=True))} if "cycle" in recipe else {"parallel": pair_files}
+    )
     settings = NOISY | {"precision": precision, "keep_stages": True}
     settings |= {"stages.mining.insist": True} if recipe == "cyclegn" else {}
-    options = {"recipe": recipe, "kind": kind, "steps": 40, "settings": settings, **data}
+    options = {"recipe": recipe, "kind": kind, "steps": 40, "settings": settings, **files}
     train_small(tmp_path / "whole", **options)
 
     stops = {10, 17, 31, 36}  # Within stages, and at the end of one
@@ -65,6 +69,15 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     for model in [".", *(f"stages/{stage.name}" for stage in (tmp_path / "whole" / "stages").iterdir())]:
         assert weights(tmp_path / "broken" / model) == weights(tmp_path / "whole" / model)
     assert not (tmp_path / "broken" / "resume").exists()
+
+
+def test_a_resumed_run_does_not_prepare_again(tmp_path, pair_files, monkeypatch):
+    stop_after(monkeypatch, {3})
+    with pytest.raises(Interrupted):
+        train_small(tmp_path / "m", parallel=pair_files, steps=6)
+    monkeypatch.delattr(corpus, "sift")
+    monkeypatch.delattr(data, "encode_corpus")
+    assert train_small(tmp_path / "m", parallel=pair_files, steps=6).folder.standing.score is not None
 
 
 def test_a_finished_run_is_left_alone_and_a_larger_budget_continues_it(tmp_path, pair_files):
@@ -122,8 +135,18 @@ def test_a_run_of_non_finite_updates_stops_training(tmp_path, pair_files, monkey
 
 
 def test_ctrl_c_leaves_a_model_and_says_how_to_go_on(tmp_path, pair_files):
-    settings = [f"--set={key}={value}" for key, value in SMALL["transformer"].items()]
-    arguments = ["train", "de", "en", "--parallel", *pair_files, "--out", tmp_path / "m", "--time", "1h", *settings]
+    arguments = [
+        "train",
+        "de",
+        "en",
+        "--parallel",
+        *pair_files,
+        "--out",
+        tmp_path / "m",
+        "--time",
+        "1h",
+        *small_options(),
+    ]
     with subprocess.Popen(
         [sys.executable, "-m", "tandem_mt", *arguments], stderr=subprocess.PIPE, text=True
     ) as process:
@@ -139,13 +162,17 @@ def test_ctrl_c_leaves_a_model_and_says_how_to_go_on(tmp_path, pair_files):
 
 
 def test_a_signal_during_a_stages_last_validation_is_not_lost(tmp_path, pair_files, monkeypatch):
-    validate = Keeper.validate
+    end_stage = Keeper.end_stage
 
-    def interrupted(*arguments, ends_stage=False):
-        if ends_stage:
-            signal.raise_signal(signal.SIGINT)
-        validate(*arguments, ends_stage=ends_stage)
+    def interrupted(*arguments, **options):
+        signal.raise_signal(signal.SIGINT)
+        end_stage(*arguments, **options)
 
-    monkeypatch.setattr(Keeper, "validate", interrupted)
+    monkeypatch.setattr(Keeper, "end_stage", interrupted)
     with pytest.raises(Interrupted, match="step 15"):
         train_small(tmp_path / "m", parallel=pair_files, recipe="twin-gan", steps=20)
+
+
+def test_kills_and_a_full_disk_lose_nothing():
+    ran = subprocess.run([sys.executable, Path(__file__).parents[1] / "faults.py", "6"], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr

@@ -4,14 +4,10 @@ import shutil
 import subprocess
 import sys
 
-import ctranslate2
 import pytest
-import sentencepiece
 from tiny import TEST_ENGLISH, TEST_GERMAN, train_small, write_lines
 
-import tandem_mt
 from tandem_mt import Translator, UserError
-from tandem_mt.jobs import export as export_job
 
 
 @pytest.mark.parametrize(
@@ -30,7 +26,8 @@ def test_the_two_engines_agree_in_float32(tmp_path, pair_files, settings):
             Translator(model, engine=e).translate_in_detail(TEST_GERMAN, beam=beam) for e in ("pytorch", "float32")
         )
         assert [line.text for line in ours] == [line.text for line in theirs]
-        assert [line.score for line in ours] == pytest.approx([line.score for line in theirs], abs=0.02)
+        # CTranslate2 shares out the chance of an empty output, which neither may write.
+        assert [line.score for line in ours] == pytest.approx([line.score for line in theirs], abs=0.05)
 
 
 @pytest.mark.parametrize("engine", ["int8", "pytorch"])
@@ -101,30 +98,3 @@ def test_a_damaged_or_missing_cache_is_rebuilt(tmp_path, trained):
 def test_one_string_is_not_taken_for_a_list_of_letters(trained):
     with pytest.raises(UserError, match="list of lines"):
         trained.translate("Hund")
-
-
-@pytest.mark.parametrize(("to", "sources", "precision"), [("en", TEST_GERMAN, "float32"), ("de", TEST_ENGLISH, "int8")])
-def test_an_export_translates_with_no_tandem_code(tmp_path, trained, to, sources, precision):
-    out = tandem_mt.export(trained, out=tmp_path / "export", to=to, precision=precision)
-    pieces = sentencepiece.SentencePieceProcessor(str(out / "sentencepiece.model"))
-    results = ctranslate2.Translator(str(out)).translate_batch(pieces.encode(sources, out_type=str), beam_size=5)
-    assert [pieces.decode(result.hypotheses[0]) for result in results] == trained.translate(sources, to=to)
-
-
-def test_an_export_that_fails_its_check_is_not_kept(tmp_path, trained, monkeypatch):
-    write = export_job.write_ctranslate2
-
-    def without_end_token(folder, to, out, precision):
-        write(folder, to, out, precision)
-        config = json.loads((out / "config.json").read_text())
-        (out / "config.json").write_text(json.dumps(config | {"add_source_eos": False}))
-
-    monkeypatch.setattr(export_job, "write_ctranslate2", without_end_token)
-    with pytest.raises(UserError, match="not kept"):
-        tandem_mt.export(trained, out=tmp_path / "export")
-    assert list(tmp_path.iterdir()) == []
-
-
-def test_an_lstm_cannot_be_exported(tmp_path, pair_files):
-    with pytest.raises(UserError, match="Only a transformer"):
-        tandem_mt.export(train_small(tmp_path / "m", kind="lstm", parallel=pair_files, steps=1), out=tmp_path / "e")

@@ -105,7 +105,7 @@ def test_the_generators_take_half_the_batches_each_and_the_discriminators_one_in
     networks = networks_for(method)
     updates = [{loss.name for loss in method.losses(random_batch(4), networks, Moment(i, 0))} for i in range(100)]
     assert all("likelihood" in names for names in updates)
-    assert 35 < sum("policy" in names for names in updates) < 65
+    assert sum("policy" in names for names in updates) == 50
     assert [i for i, names in enumerate(updates) if names & {"d_s", "d_h"}] == list(range(0, 100, 10))
 
 

@@ -1,7 +1,7 @@
 import torch
-from marian_layout import marian_weights
 from tiny import WORDS, random_rows
 
+from tandem_mt.model.marian_layout import their_weights
 from tandem_mt.networks.generator import OutputLanguage
 from tandem_mt.networks.transformer import Transformer
 from tandem_mt.training.recipe import checked, read_recipe
@@ -44,7 +44,7 @@ def test_a_small_one_gives_the_logits_of_transformers():
         decoder_start_token_id=STARTS[0],
     )
     theirs = MarianMTModel(config).eval()
-    assert not theirs.load_state_dict(marian_weights(ours), strict=False).unexpected_keys
+    assert not theirs.load_state_dict(their_weights(ours), strict=False).unexpected_keys
 
     source, inputs = random_rows(5, seed=1), random_rows(5, seed=2)
     expected = theirs(source, attention_mask=source != PAD, decoder_input_ids=inputs).logits

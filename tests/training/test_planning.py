@@ -59,7 +59,9 @@ def test_a_stage_in_time_ends_with_its_share_of_what_is_left():
 @given(st.lists(st.integers(1, 70), min_size=1, max_size=60), st.integers(1, 300), st.integers(5, 80))
 def test_an_epoch_gives_each_example_once_within_the_batch_size(lengths, tokens, window):
     ids = np.concatenate([[RESERVED + i] * length + [EOS] for i, length in enumerate(lengths)])
-    feed = Feed(Examples(Sentences.of(ids), None, 1, window), BatchSettings(tokens=tokens), None, [0])
+    feed = Feed(
+        Examples(len(lengths), Sentences.of(ids).take, None, 1, window), BatchSettings(tokens=tokens), None, [0]
+    )
     given_out = []
     while len(given_out) < len(lengths):
         target = feed.next_batch(CPU.place).target
@@ -76,3 +78,11 @@ def test_muon_evens_out_singular_values(shape):
     uneven = (left * torch.logspace(0, -1.3, 16)) @ right
     values = (left.mT @ orthogonalised(uneven) @ right.mT).diagonal(dim1=1, dim2=2)
     assert 0.5 < values.min() < values.max() < 1.3
+
+
+@pytest.mark.parametrize("teachers_seconds", [60, 600, 36_000])
+def test_a_student_is_smaller_than_its_teacher_however_long_it_trains(teachers_seconds):
+    teacher = dialled(1e7, teachers_seconds).network
+    dial = Dial(1e8, 16, 100, CPU, checked(read_recipe("mle", {})), teacher)
+    student = dial.choose(Budget(amount=1e6, unit="seconds"))["network"]
+    assert student["width"] * student["feed_forward"] < teacher.width * teacher.feed_forward

@@ -1,18 +1,21 @@
 """All the cleaning of pairs: the cheap filters, then the alignment model on what they leave."""
 
 import logging
-from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from tandem_mt.align.bad_pairs import Review, review_pairs
-from tandem_mt.corpus.cleaning import clean_pairs
-from tandem_mt.corpus.inputs import PairFile, whole_pairs
+from tandem_mt.align.slips import Slip
+from tandem_mt.corpus.cleaning import EMPTY, KEPT, REASONS, UNRELATED, count_reasons, judge_pairs
+from tandem_mt.corpus.inputs import PairFiles
 from tandem_mt.corpus.lines import Pair
 from tandem_mt.errors import UserError
 
 log = logging.getLogger(__name__)
 
-UNRELATED = "unrelated or cut short"
+PART_BYTES = 15_000_000  # Each part of a corpus gets an alignment model of its own, so that memory stays flat.
 _TOLERABLE_SLIP = 0.05  # Of the corpus. A short slip in a large corpus is noise like any other.
 
 
@@ -24,53 +27,58 @@ class DroppedPair(NamedTuple):
     record: int
 
 
-class Sifted(NamedTuple):
-    kept: list[Pair]
-    dropped: list[DroppedPair]
-    reviewed: list[Pair]  # What the alignment model saw
-    review: Review
+def sift(
+    given: PairFiles, clean: bool = True, on_review: Callable[[list[Pair], Review], None] | None = None
+) -> np.ndarray:
+    """Each pair's reason to be dropped, or `KEPT`. Without `clean`, only pairs with an empty side go."""
+    first, second = (side.sizes for side in given.pairs.sides)
+    reasons = judge_pairs(given.pairs) if clean else np.where(np.minimum(first, second) > 1, KEPT, EMPTY)
+    left = _refuse_none(reasons, given)
+    parts = np.array_split(left, min(len(left), 1 + (first + second)[left].sum() // PART_BYTES))
+    slipped = 0
+    for number, part in enumerate(parts, 1):
+        if len(parts) > 1:
+            log.info(f"Aligning words: part {number} of {len(parts)}")
+        review = review_pairs(pairs := list(given.pairs.take(part)))
+        if clean:
+            reasons[part[review.unrelated]] = UNRELATED
+        if clean and (slip := review.slip):
+            slipped += slip.end - slip.start
+            _report_slip(slip, given.origin(part[slip.start]), tolerable=slipped <= _TOLERABLE_SLIP * len(left))
+            reasons[part[slip.start : slip.end]] = UNRELATED
+        if on_review:
+            on_review(pairs, review)
+
+    kept = _refuse_none(reasons, given)
+    source, target = given.pairs[kept[0]]
+    log.info(f"Kept {len(kept):,} of {len(reasons):,} pairs. The first: {source[:80]!r} = {target[:80]!r}")
+    if len(kept) < len(reasons):
+        log.info(f"Dropped: {_by_reason(reasons)}")
+    return reasons
 
 
-def sift(files: list[PairFile], clean: bool = True) -> Sifted:
-    """Without `clean`, only pairs with an empty side go."""
-    given = [pair for file in files for pair in file.pairs]
-    if not clean:
-        pairs = _refuse_none(whole_pairs(given), files, [])
-        return Sifted(pairs, [], pairs, review_pairs(pairs))
-
-    origins = [(file.name, record) for file in files for record in range(1, len(file.pairs) + 1)]
-    cleaned = clean_pairs(given)
-    dropped = [DroppedPair(bad.source, bad.target, bad.reason, *origins[bad.line - 1]) for bad in cleaned.dropped]
-    review = review_pairs(_refuse_none(cleaned.kept, files, dropped))
-    if slip := review.slip:
-        name, record = origins[cleaned.kept_lines[slip.start] - 1]
-        finding = (
-            f"In {name}, the two sides are out of step from about line {record:,}: the second side's lines come "
-            f"{'later' if slip.shift > 0 else 'earlier'} than the first's."
-        )
-        if slip.end - slip.start > _TOLERABLE_SLIP * len(cleaned.kept):
-            raise UserError(f"{finding} Mend the text there. To train on it as it is, add --set data.clean=false.")
-        log.warning(f"{finding} The {slip.end - slip.start:,} pairs until they meet again are dropped.")
-        review.unrelated[slip.start : slip.end] = True
-    kept = []
-    for pair, line, unrelated in zip(cleaned.kept, cleaned.kept_lines, review.unrelated, strict=True):
-        if unrelated:
-            dropped.append(DroppedPair(*pair, UNRELATED, *origins[line - 1]))
-        else:
-            kept.append(pair)
-    source, target = _refuse_none(kept, files, dropped)[0]
-    log.info(f"Kept {len(kept):,} of {len(given):,} pairs. The first: {source[:80]!r} = {target[:80]!r}")
-    if dropped:
-        log.info(f"Dropped: {_by_reason(dropped)}")
-    return Sifted(kept, dropped, cleaned.kept, review)
+def dropped_pairs(given: PairFiles, reasons: np.ndarray) -> Iterator[DroppedPair]:
+    for place in map(int, np.flatnonzero(reasons != KEPT)):
+        yield DroppedPair(*given.pairs[place], REASONS[reasons[place]], *given.origin(place))
 
 
-def _refuse_none(pairs: list[Pair], files: list[PairFile], dropped: list[DroppedPair]) -> list[Pair]:
-    if not pairs:
-        reasons = f" (dropped: {_by_reason(dropped)})" if dropped else ""
-        raise UserError(f"No usable pairs in {files[0].name}{reasons}. Give sentences with their translations.")
-    return pairs
+def _report_slip(slip: Slip, origin: tuple[str, int], tolerable: bool) -> None:
+    finding = (
+        f"In {origin[0]}, the two sides are out of step from about line {origin[1]:,}: the second side's lines come "
+        f"{'later' if slip.shift > 0 else 'earlier'} than the first's."
+    )
+    if not tolerable:
+        raise UserError(f"{finding} Mend the text there. To train on it as it is, add --set data.clean=false.")
+    log.warning(f"{finding} The {slip.end - slip.start:,} pairs until they meet again are dropped.")
 
 
-def _by_reason(dropped: list[DroppedPair]) -> str:
-    return ", ".join(f"{count:,} {reason}" for reason, count in Counter(bad.reason for bad in dropped).most_common())
+def _refuse_none(reasons: np.ndarray, given: PairFiles) -> np.ndarray:
+    """The places of the pairs that are kept."""
+    if not len(kept := np.flatnonzero(reasons == KEPT)):
+        dropped = f" (dropped: {_by_reason(reasons)})" if len(reasons) else ""
+        raise UserError(f"No usable pairs in {given.names[0]}{dropped}. Give sentences with their translations.")
+    return kept
+
+
+def _by_reason(reasons: np.ndarray) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in count_reasons(reasons).items())

@@ -7,6 +7,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any, NoReturn
 
+from tandem_mt.metrics.comet import DEFAULT_MODEL
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -18,7 +20,19 @@ def build_parser() -> ArgumentParser:
         prog="tandem", description="Train a machine translator from the text you have, in the time you have."
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for declare in (_demo, _train, _translate, _evaluate, _align, _lexicon, _unpair, _export):
+    for declare in (
+        _demo,
+        _train,
+        _translate,
+        _evaluate,
+        _serve,
+        _export,
+        _distill,
+        _report,
+        _align,
+        _lexicon,
+        _unpair,
+    ):
         name, summary = declare.__name__.removeprefix("_"), declare.__doc__
         declare(commands.add_parser(name, help=summary, description=summary, allow_abbrev=False))
     return parser
@@ -52,7 +66,25 @@ def _to(parser: ArgumentParser) -> None:
 
 
 def _beam(parser: ArgumentParser) -> None:
-    parser.add_argument("--beam", type=int, metavar="N", help="the beam's width; 1 is greedy (default: 5)")
+    parser.add_argument("--beam", type=int, metavar="N", help="the beam's width; 1 is greedy (default: the model's)")
+
+
+def _comet(parser: ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--comet", nargs="?", const=DEFAULT_MODEL, metavar="NAME_OR_CKPT", help=f"{purpose} (default: {DEFAULT_MODEL})"
+    )
+
+
+def _a_run(parser: ArgumentParser) -> None:
+    _pairs(parser)
+    _repeated(parser, "--mono", "LANG", "FILE", help="unpaired text in one language")
+    parser.add_argument("--out", required=True, metavar="FOLDER", help="the model folder to write")
+    parser.add_argument("--time", help="such as 90s, 10m or 2h; bounds the whole command (default: from the data)")
+    parser.add_argument("--steps", type=int, metavar="N", help="a reproducible budget, in generator updates")
+    parser.add_argument("--valid", nargs=2, metavar=("SOURCE_FILE", "TARGET_FILE"), help="(default: a held-out slice)")
+    _repeated(parser, "--set", "KEY=VALUE", dest="settings", help="a setting of the recipe, such as network.kind=lstm")
+    _seed(parser)
+    parser.add_argument("--tensorboard", action="store_true", help="also log to the model folder's tensorboard/")
 
 
 def _two_unpaired_files(parser: ArgumentParser) -> None:
@@ -79,23 +111,25 @@ def _demo(parser: ArgumentParser) -> None:
 def _train(parser: ArgumentParser) -> None:
     """Train a translator from pairs, unpaired text or both. The same command again resumes."""
     _languages(parser)
-    _pairs(parser)
-    _repeated(parser, "--mono", "LANG", "FILE", help="unpaired text in one language")
-    parser.add_argument("--out", required=True, metavar="FOLDER", help="the model folder to write")
-    parser.add_argument("--time", help="such as 90s, 10m or 2h; bounds the whole command (default: from the data)")
-    parser.add_argument("--steps", type=int, metavar="N", help="a reproducible budget, in generator updates")
-    parser.add_argument("--valid", nargs=2, metavar=("SOURCE_FILE", "TARGET_FILE"), help="(default: a held-out slice)")
+    _a_run(parser)
     parser.add_argument("--both", action="store_true", help="learn both directions from pairs")
     _dictionary(parser)
-    parser.add_argument("--init", metavar="MODEL", help="start from a trained model")
+    parser.add_argument(
+        "--init", metavar="MODEL", help="start from a trained model: a Tandem or OPUS-MT folder, or a hub name"
+    )
     parser.add_argument(
         "--recipe",
         metavar="NAME_OR_TOML",
         help="mle, twin-gan, adversarial-nmt, cyclegn, twin-gan-paper, cyclegn-paper, or your own file "
         "(default: cyclegn with --mono, otherwise mle)",
     )
-    _repeated(parser, "--set", "KEY=VALUE", dest="settings", help="a setting of the recipe, such as network.kind=lstm")
-    _seed(parser)
+
+
+def _distill(parser: ArgumentParser) -> None:
+    """Train a smaller, faster model on a model's own translations."""
+    parser.add_argument("teacher", metavar="TEACHER")
+    _a_run(parser)
+    _to(parser)
 
 
 def _translate(parser: ArgumentParser) -> None:
@@ -123,7 +157,25 @@ def _evaluate(parser: ArgumentParser) -> None:
     _beam(parser)
     parser.add_argument("--lowercase", action="store_true", help="ignore case")
     parser.add_argument("--tokenised", action="store_true", help="the text is tokenised: score as multi-bleu.perl does")
+    _comet(parser, "also score with COMET")
+    parser.add_argument("--html", metavar="FILE", help="write a page with the systems side by side")
     parser.add_argument("--json", dest="as_json", action="store_true", help="print one JSON object")
+
+
+def _serve(parser: ArgumentParser) -> None:
+    """Serve models over HTTP, with LibreTranslate's API and a page for people."""
+    parser.add_argument("models", nargs="+", metavar="MODEL")
+    parser.add_argument("--host", default="127.0.0.1", help="any other than loopback needs --api-key or --public")
+    parser.add_argument("--port", type=int, default=5000, metavar="N", help="(default: 5000)")
+    parser.add_argument("--api-key", metavar="KEY", help="that requests must give (default: TANDEM_API_KEY, if set)")
+    parser.add_argument("--public", action="store_true", help="anyone who can reach the server may use it")
+    _beam(parser)
+
+
+def _report(parser: ArgumentParser) -> None:
+    """Write a run's report.html again: for an unfinished run, or with a COMET curve."""
+    parser.add_argument("model", metavar="MODEL")
+    _comet(parser, "add a COMET curve")
 
 
 def _align(parser: ArgumentParser) -> None:
@@ -148,7 +200,7 @@ def _unpair(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     """Write one direction of a model for another engine, and check the result."""
     parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("--format", required=True, choices=["ctranslate2"])
-    parser.add_argument("--out", required=True, metavar="FOLDER")
+    parser.add_argument("--format", required=True, choices=["transformers", "ctranslate2", "argos"])
+    parser.add_argument("--out", required=True, metavar="FOLDER", help="for argos, this may also be NAME.argosmodel")
     _to(parser)
     parser.add_argument("--precision", choices=["float32", "int8"], default="float32", help="(default: float32)")

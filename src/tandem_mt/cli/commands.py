@@ -27,6 +27,10 @@ def train(settings: list[str], **options: Any) -> None:
     tandem_mt.train(settings=dict(map(_setting, settings)), **options)
 
 
+def distill(settings: list[str], **options: Any) -> None:
+    tandem_mt.distill(settings=dict(map(_setting, settings)), **options)
+
+
 def translate(model: str, engine: str, **options: Any) -> None:
     from tandem_mt.jobs.translate import translate_file
 
@@ -54,6 +58,14 @@ def export(**options: Any) -> None:
     tandem_mt.export(**options)
 
 
+def serve(models: list[str], **options: Any) -> None:
+    tandem_mt.serve(*models, **options)
+
+
+def report(**options: Any) -> None:
+    tandem_mt.report(**options)
+
+
 def _setting(text: str) -> tuple[str, Any]:
     """The value is read as TOML, where a bare word may go without its quotes."""
     key, equals, value = (part.strip() for part in text.partition("="))
@@ -71,11 +83,12 @@ def _table(evaluation: "Evaluation") -> str:
 
     width = max(len(system.name) for system in evaluation.systems)
     lines = [f"{'system':{width}}  {'BLEU':>6}{'p':>13}  {'chrF':>6}{'p':>13}"]
+    lines[0] += "   COMET" if "comet" in evaluation.signatures else ""
     for system in evaluation.systems:
         bleu = cells(system.bleu, system.bleu_interval, system.bleu_p)
-        lines.append(
-            f"{system.name:{width}}  {bleu}  {cells(system.chrf, system.chrf_interval, system.chrf_p)}".rstrip()
-        )
+        chrf = cells(system.chrf, system.chrf_interval, system.chrf_p)
+        comet = "" if system.comet is None else f"{system.comet:8.3f}"
+        lines.append(f"{system.name:{width}}  {bleu}  {chrf}{comet}".rstrip())
     lines.append(
         f"\n{evaluation.sentences:,} sentences. ± is the 95% interval; p is of the difference from the first row."
     )

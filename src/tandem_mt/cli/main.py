@@ -20,7 +20,7 @@ def main() -> None:
     options = vars(build_parser().parse_args())
     command = options.pop("command")
     try:
-        getattr(commands, command)(**options, **({"started": started} if command == "train" else {}))
+        getattr(commands, command)(**options, **({"started": started} if command in ("train", "distill") else {}))
     except BrokenPipeError:  # As in `tandem translate | head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

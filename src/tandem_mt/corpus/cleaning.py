@@ -1,57 +1,51 @@
 """Dropping the pairs that would teach a network the wrong thing."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from collections.abc import Sequence
 
 import numpy as np
 
 from tandem_mt.corpus.language_id import even_sample
-from tandem_mt.corpus.lines import Pair, tidy
+from tandem_mt.corpus.lines import Pair
 from tandem_mt.corpus.pair_filters import LanguageFilter, LengthFilter, languages_are_close
+from tandem_mt.corpus.stored import blocks
 
-EMPTY = "empty side"
-DUPLICATE = "duplicate"
-COPY = "copy"
-SWAPPED = "swapped sides"
-WRONG_LANGUAGE = "wrong language"
-LENGTH_RATIO = "length ratio"
+REASONS = (
+    "kept",
+    "empty side",
+    "duplicate",
+    "copy",
+    "swapped sides",
+    "wrong language",
+    "length ratio",
+    "unrelated or cut short",
+)
+KEPT, EMPTY, DUPLICATE, COPY, SWAPPED, WRONG_LANGUAGE, LENGTH_RATIO, UNRELATED = range(len(REASONS))
 
 _BLOCK_SIZE = 1_000
 _LONGEST_SHARED_WORD_BYTES = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Dropped:
-    line: int
-    source: str
-    target: str
-    reason: str
+def judge_pairs(pairs: Sequence[Pair]) -> np.ndarray:
+    """Each tidied pair's reason to be dropped, or `KEPT`. Only that and a 64-bit hash of it stay in memory."""
+    filters = _Filters(even_sample(pairs))
+    reasons, fingerprints = np.zeros(len(pairs), np.uint8), np.zeros(len(pairs), np.int64)
+    for number, block in enumerate(blocks(pairs, _BLOCK_SIZE)):
+        places = slice(number * _BLOCK_SIZE, (number + 1) * _BLOCK_SIZE)
+        reasons[places], fingerprints[places] = filters.judge(block), list(map(hash, block))
+    is_repeated = reasons != EMPTY
+    is_repeated[np.unique(fingerprints, return_index=True)[1]] = False
+    reasons[is_repeated] = DUPLICATE
+    return reasons
 
 
-@dataclass
-class Cleaned:
-    """Tidied pairs in their order. Lines count the records given, from 1."""
-
-    kept: list[Pair] = field(default_factory=list)
-    kept_lines: list[int] = field(default_factory=list)
-    dropped: list[Dropped] = field(default_factory=list)
+def count_reasons(reasons: np.ndarray) -> dict[str, int]:
+    """The dropped pairs, the commonest reason first."""
+    counts = np.bincount(reasons[reasons != KEPT])
+    return {REASONS[reason]: int(counts[reason]) for reason in np.argsort(-counts, kind="stable") if counts[reason]}
 
 
-def clean_pairs(pairs: Iterable[Pair]) -> Cleaned:
-    tidied = [(tidy(source), tidy(target)) for source, target in pairs]
-    cleaned = Cleaned()
-    for line, (pair, reason) in enumerate(Cleaner(even_sample(tidied)).judge(tidied), 1):
-        if reason:
-            cleaned.dropped.append(Dropped(line, *pair, reason))
-        else:
-            cleaned.kept.append(pair)
-            cleaned.kept_lines.append(line)
-    return cleaned
-
-
-class Cleaner:
-    """Learns what is usual from a sample, then judges a stream of any length. Both hold tidied pairs."""
+class _Filters:
+    """They learn what is usual from a sample."""
 
     def __init__(self, sample: Sequence[Pair]) -> None:
         sample = [pair for pair in dict.fromkeys(sample) if all(pair) and pair[0] != pair[1]]
@@ -61,33 +55,19 @@ class Cleaner:
         self._languages = LanguageFilter(sample) if enough and not self._close else None
         self._lengths = LengthFilter(sample) if sample else None
 
-    def judge(self, pairs: Iterable[Pair]) -> Iterator[tuple[Pair, str | None]]:
-        """Each pair with the reason to drop it, or None. Only a 64-bit hash of it stays in memory."""
-        seen: set[int] = set()
-        stream = iter(pairs)
-        while block := list(islice(stream, _BLOCK_SIZE)):
-            for pair, oddity in zip(block, self._oddities(block), strict=True):
-                if not all(pair):
-                    yield pair, EMPTY
-                elif (fingerprint := hash(pair)) in seen:
-                    yield pair, DUPLICATE
-                else:
-                    seen.add(fingerprint)
-                    yield pair, COPY if self._is_untranslated(*pair) else oddity
-
-    def _is_untranslated(self, source: str, target: str) -> bool:
-        return source == target and not self._close and not _needs_no_translation(source)
-
-    def _oddities(self, block: list[Pair]) -> list[str | None]:
+    def judge(self, block: list[Pair]) -> np.ndarray:
         """Where several reasons apply, the one that says most is written last."""
-        reasons = np.full(len(block), None, dtype=object)
+        reasons = np.full(len(block), KEPT)
         if self._lengths:
             reasons[self._lengths.wild(block)] = LENGTH_RATIO
         if self._languages:
             swapped, wrong = self._languages.swapped_and_wrong(block)
             reasons[wrong] = WRONG_LANGUAGE
             reasons[swapped] = SWAPPED
-        return list(reasons)
+        if not self._close:
+            reasons[[source == target and not _needs_no_translation(source) for source, target in block]] = COPY
+        reasons[[not all(pair) for pair in block]] = EMPTY
+        return reasons
 
 
 def _needs_no_translation(text: str) -> bool:

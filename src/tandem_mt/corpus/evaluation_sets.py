@@ -51,5 +51,5 @@ def _read_several(paths: Sequence[Path]) -> list[list[str]]:
                     "Give files of the same test set."
                 )
             texts.append((path, [segments[key] for key in order]))
-    check_same_length(texts)
+    check_same_length([(path, len(lines)) for path, lines in texts])
     return [lines for _, lines in texts]

@@ -21,6 +21,15 @@ def check_languages(source: str, target: str) -> None:
         raise UserError(f"{source} and {target} are one language. Give two different codes, such as pt-BR and pt-PT.")
 
 
+def language_name(code: str) -> str:
+    """In English. A code that is not registered is its own name."""
+    from babel import Locale
+
+    language, *rest = _subtags(code)
+    name = Locale("en").languages.get(language)
+    return code if name is None else f"{name} ({code})" if rest else name
+
+
 def same_language(first: str, second: str) -> bool:
     """Whether the codes agree once case, script and region are set aside."""
     return _subtags(first)[0] == _subtags(second)[0]

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase, BufferedReader, RawIOBase
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -93,19 +94,22 @@ def read_lines(path: Path) -> list[str]:
     return list(stream_lines(path))
 
 
-def read_aligned(*paths: Path) -> list[list[str]]:
-    """The lines of files that must match line for line."""
-    files = [read_lines(path) for path in paths]
-    check_same_length(list(zip(paths, files, strict=True)))
-    return files
+def stream_pairs(source: Path, target: Path) -> Iterator[Pair]:
+    """The lines of two files that must match line for line."""
+    sources = targets = 0
+    for first, second in zip_longest(stream_lines(source), stream_lines(target)):
+        sources, targets = sources + (first is not None), targets + (second is not None)
+        if first is not None and second is not None:
+            yield first, second
+    check_same_length([(source, sources), (target, targets)])
 
 
-def check_same_length(files: Sequence[tuple[Path, Sequence[str]]]) -> None:
-    first_path, first_lines = files[0]
-    for path, lines in files:
-        if len(lines) != len(first_lines):
+def check_same_length(files: Sequence[tuple[Path, int]]) -> None:
+    first_path, first_count = files[0]
+    for path, count in files:
+        if count != first_count:
             raise UserError(
-                f"{first_path} has {len(first_lines):,} lines but {path} has {len(lines):,}. "
+                f"{first_path} has {first_count:,} lines but {path} has {count:,}. "
                 "Line N of one must go with line N of the other."
             )
 

@@ -3,14 +3,13 @@
 import logging
 from pathlib import Path
 
+from tandem_mt.align.blocks import mine_in_blocks, word_sample
 from tandem_mt.align.lexicon import induce_lexicon
-from tandem_mt.align.mining import mine
-from tandem_mt.align.words import WordCorpus
-from tandem_mt.corpus.languages import check_languages
-from tandem_mt.corpus.lines import read_lines
-from tandem_mt.corpus.wordlist import read_word_list
+from tandem_mt.corpus.lines import stream_lines
+from tandem_mt.corpus.stored import Text
 from tandem_mt.errors import UserError
-from tandem_mt.files import PathLike, atomic_writer, refuse_to_overwrite_inputs
+from tandem_mt.files import PathLike
+from tandem_mt.jobs.unpaired_files import seeds_and_output
 
 log = logging.getLogger(__name__)
 
@@ -27,16 +26,14 @@ def find_pairs(
     dictionary: PathLike | None = None,
 ) -> int:
     """Writes a row for each pair, the best first: both texts, score, and both line numbers from 1. Returns how many."""
-    check_languages(source_language, target_language)
-    refuse_to_overwrite_inputs(Path(out), [Path(path) for path in (source_file, target_file, dictionary) if path])
-    seeds = read_word_list(Path(dictionary), (source_language, target_language)) if dictionary else []
-    source, target = _read_corpus(Path(source_file)), _read_corpus(Path(target_file))
-    with atomic_writer(Path(out)) as stream:  # Opened first, so that a wrong name is refused before the work.
-        log.info("Inducing a lexicon from %s and %s lines", f"{len(source.sentences):,}", f"{len(target.sentences):,}")
-        mined = mine(source, target, induce_lexicon(source, target, seeds).table)
+    files = source_file, target_file
+    with seeds_and_output((source_language, target_language), files, dictionary, out) as (seeds, stream):
+        source, target = (_read(Path(file)) for file in files)
+        log.info(f"Inducing a lexicon from {len(source):,} and {len(target):,} lines")
+        samples = word_sample(source), word_sample(target)
+        mined = mine_in_blocks((source, target), samples, induce_lexicon(*samples, seeds).table)
         for i, j, score in mined.pairs:
-            texts = source.sentences[i].translate(_ONE_FIELD), target.sentences[j].translate(_ONE_FIELD)
-            stream.write(f"{texts[0]}\t{texts[1]}\t{score:.3f}\t{i + 1}\t{j + 1}\n".encode())
+            stream.write(f"{source[i]}\t{target[j]}\t{score:.3f}\t{i + 1}\t{j + 1}\n".encode())
     log.info("Wrote %s pairs to %s", f"{len(mined.pairs):,}", out)
     if not mined.has_hidden_pairs:
         log.warning(
@@ -46,8 +43,8 @@ def find_pairs(
     return len(mined.pairs)
 
 
-def _read_corpus(path: Path) -> WordCorpus:
-    corpus = WordCorpus(read_lines(path))
-    if not corpus.words:
+def _read(path: Path) -> Text:
+    text = Text.of(line.translate(_ONE_FIELD) for line in stream_lines(path))
+    if not any(map(str.strip, text)):
         raise UserError(f"{path} holds no text. Give a file with one sentence a line.")
-    return corpus
+    return text

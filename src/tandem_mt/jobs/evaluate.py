@@ -3,17 +3,20 @@
 import logging
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from tandem_mt.corpus.evaluation_sets import EvaluationSet, read_test_set
 from tandem_mt.corpus.language_id import LanguageGuesser
 from tandem_mt.corpus.lines import read_lines
 from tandem_mt.errors import UserError
-from tandem_mt.files import PathLike, as_paths
+from tandem_mt.files import PathLike, as_paths, atomic_writer, refuse_to_overwrite_inputs
+from tandem_mt.metrics.comet import Comet
 from tandem_mt.metrics.scores import Scorer
-from tandem_mt.model.seen import SEEN, count_seen
+from tandem_mt.model.seen import count_seen
 from tandem_mt.translation.translator import Translator
 
 log = logging.getLogger(__name__)
@@ -31,6 +34,7 @@ class SystemScores:
     bleu_p: float | None  # Of the difference from the first system
     chrf_p: float | None
     seen_in_training: int | None  # Test sentences that a model was trained on
+    comet: float | None
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,11 @@ def evaluate(
     beam: int | None = None,
     lowercase: bool = False,
     tokenised: bool = False,
+    comet: str | None = None,
+    html: PathLike | None = None,
 ) -> Evaluation:
     """The arguments are those of `tandem evaluate`. `parallel` is the source file and then the reference."""
+    judge = Comet(comet) if comet else None
     hypothesis_files = as_paths(hyp)
     if not models and not hypothesis_files:
         raise UserError("Give something to score: a model folder, or --hyp with a file of translations.")
@@ -74,22 +81,43 @@ def evaluate(
     hypotheses = [_read_beside(path, test, files[0]) for path in hypothesis_files]
     for translator in translators:
         _refuse_swapped_files(translator, to, test, files[0])
-    outputs = [translator.translate(test.sources, to=to, beam=beam) for translator in translators]
-    names = [os.fspath(path) for path in (*models, *hypothesis_files, COPIED_SOURCE)]
-    seen = [_count_overlap(translator, test) for translator in translators] + [None] * (len(hypotheses) + 1)
-    scores = Scorer(test.references, lowercase=lowercase, tokenised=tokenised).compare(
-        [*outputs, *hypotheses, test.sources]
-    )
+    if html:
+        refuse_to_overwrite_inputs(Path(html), [*files, *as_paths(references), *hypothesis_files])
 
+    with atomic_writer(Path(html)) if html else nullcontext() as page:  # Opened first, to refuse a wrong name early
+        outputs = [translator.translate(test.sources, to=to, beam=beam) for translator in translators]
+        outputs += [*hypotheses, test.sources]
+        names = [os.fspath(path) for path in (*models, *hypothesis_files, COPIED_SOURCE)]
+        seen = [_count_overlap(translator, test) for translator in translators] + [None] * (len(hypotheses) + 1)
+        scorer = Scorer(test.references, lowercase=lowercase, tokenised=tokenised)
+        evaluation = _compare(test, names, outputs, seen, scorer, judge)
+        if page:
+            from tandem_mt.jobs.pages.comparison import comparison_page  # Only now: matplotlib is slow to import.
+
+            page.write(comparison_page(evaluation, test, outputs, scorer).encode())
+    return evaluation
+
+
+def _compare(
+    test: EvaluationSet,
+    names: list[str],
+    outputs: list[list[str]],
+    seen: list[int | None],
+    scorer: Scorer,
+    judge: Comet | None,
+) -> Evaluation:
+    scores = scorer.compare(outputs)
+    signatures = {name: score.signature for name, score in scores[0].items()}
+    comets: list[float | None] = [None] * len(outputs)
+    if judge:
+        comets = [fmean(values) for values in judge.score(test.sources, test.references[0], outputs)]
+        signatures["comet"] = judge.model
     systems = []
-    for name, score, overlap in zip(names, scores, seen, strict=True):
+    for name, score, overlap, comet in zip(names, scores, seen, comets, strict=True):
         bleu, chrf = score["bleu"], score["chrf"]
-        systems.append(
-            SystemScores(
-                name, bleu.value, chrf.value, bleu.interval, chrf.interval, bleu.p_value, chrf.p_value, overlap
-            )
-        )
-    return Evaluation(systems, len(test.sources), {name: score.signature for name, score in scores[0].items()})
+        figures = bleu.value, chrf.value, bleu.interval, chrf.interval, bleu.p_value, chrf.p_value
+        systems.append(SystemScores(name, *figures, overlap, comet))
+    return Evaluation(systems, len(test.sources), signatures)
 
 
 def _read_beside(path: Path, test: EvaluationSet, test_file: Path) -> list[str]:
@@ -113,8 +141,6 @@ def _refuse_swapped_files(translator: Translator, to: str | None, test: Evaluati
 
 
 def _count_overlap(translator: Translator, test: EvaluationSet) -> int | None:
-    if not (translator.folder.path / SEEN).exists():
-        return None
     if seen := count_seen(translator.folder, test.sources):
         log.warning(
             f"{seen:,} of the {len(test.sources):,} test sentences were used to train {translator.folder.path}."

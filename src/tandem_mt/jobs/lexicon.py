@@ -4,12 +4,13 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from tandem_mt.align.blocks import word_sample
 from tandem_mt.align.lexicon import MIN_FOOTHOLD, Lexicon, induce_lexicon
 from tandem_mt.align.words import WordCorpus
-from tandem_mt.corpus.inputs import read_sentences
-from tandem_mt.corpus.languages import check_languages
-from tandem_mt.corpus.wordlist import read_word_list
-from tandem_mt.files import PathLike, atomic_writer, refuse_to_overwrite_inputs
+from tandem_mt.corpus.inputs import stream_sentences
+from tandem_mt.corpus.stored import Text
+from tandem_mt.files import PathLike
+from tandem_mt.jobs.unpaired_files import seeds_and_output
 
 log = logging.getLogger(__name__)
 
@@ -26,10 +27,8 @@ def lexicon(
     dictionary: PathLike | None = None,
 ) -> None:
     """Write each word with its best translation and a score up to 1, the most frequent word first."""
-    check_languages(source_language, target_language)
-    refuse_to_overwrite_inputs(Path(out), [Path(path) for path in (source_file, target_file, dictionary) if path])
-    seeds = read_word_list(Path(dictionary), (source_language, target_language)) if dictionary else []
-    with atomic_writer(Path(out)) as stream:  # Opened first, so that a bad path is found before the work.
+    files = source_file, target_file
+    with seeds_and_output((source_language, target_language), files, dictionary, out) as (seeds, stream):
         source, target = _read(Path(source_file), source_language), _read(Path(target_file), target_language)
         found = induce_lexicon(source, target, seeds)
         lines = [f"{word}\t{translation}\t{score:.3f}\n" for word, translation, score in _best(source, target, found)]
@@ -44,9 +43,9 @@ def lexicon(
 
 
 def _read(path: Path, language: str) -> WordCorpus:
-    corpus = WordCorpus(read_sentences(path, language))
-    log.info("Read %s sentences from %s.", f"{len(corpus.sentences):,}", path)
-    return corpus
+    text = Text.of(stream_sentences(path, language)).distinct()
+    log.info("Read %s distinct sentences from %s.", f"{len(text):,}", path)
+    return word_sample(text)
 
 
 def _best(source: WordCorpus, target: WordCorpus, found: Lexicon) -> Iterator[tuple[str, str, float]]:

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 from tandem_mt.align.sifting import sift
+from tandem_mt.corpus.cleaning import KEPT
 from tandem_mt.corpus.inputs import Parallel, read_inputs
 from tandem_mt.corpus.unpairing import non_intersecting, permuted
 from tandem_mt.errors import UserError
@@ -32,7 +34,8 @@ def unpair(
     if not parallel and not bitext:
         raise UserError("Give the pairs: --parallel FILE FILE, or --bitext FILE.")
     paths = Path(f"{out}.{source_language}"), Path(f"{out}.{target_language}")
-    pairs = sift(read_inputs(languages, parallel=parallel, bitext=bitext).pair_files).kept
+    given = read_inputs(languages, parallel=parallel, bitext=bitext).paired
+    pairs = list(compress(given.pairs, sift(given) == KEPT))
     if condition == "parallel":
         sides = [source for source, _ in pairs], [target for _, target in pairs]
     else:

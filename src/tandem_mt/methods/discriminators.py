@@ -35,7 +35,7 @@ class Discriminators(Method):
         if self.d_s:
             discriminators["d_s"] = SentenceDiscriminator(table, self.d_s_channels)
         if self.d_h:
-            discriminators["d_h"] = StateDiscriminator(table.shape[1], self.d_h_hidden)
+            discriminators["d_h"] = StateDiscriminator(generator.output_table(1).shape[1], self.d_h_hidden)
         return discriminators
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
@@ -79,7 +79,8 @@ class Discriminators(Method):
 
 def judged(name: str, discriminator: nn.Module, real: Tensor, fake: Tensor) -> Iterator[Loss]:
     """Eq. 15, −E log D(real) − E log(1 − D(fake)), from logits. D_s has the same loss."""
-    yield Loss(name, -functional.logsigmoid(real).mean() - functional.logsigmoid(-fake).mean(), discriminator)
+    loss = -functional.logsigmoid(real).mean() - functional.logsigmoid(-fake).mean()
+    yield Loss(name, loss, discriminator, per="sentence")
     yield Loss(f"{name}_accuracy", ((real > 0).float().mean() + (fake <= 0).float().mean()) / 2, None)
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from torch import Tensor, nn
 
@@ -22,6 +22,9 @@ class Batch(NamedTuple):
         assert self.source is not None, "this method takes pairs only"
         return self.source
 
+    def rows(self, chosen: slice) -> "Batch":
+        return Batch(None if self.source is None else self.source[chosen], self.target[chosen], self.to)
+
 
 class Moment(NamedTuple):
     update: int  # Counted from the stage's start
@@ -38,6 +41,7 @@ class Loss(NamedTuple):
     value: Tensor
     trains: nn.Module | None  # The only network that its gradient changes; None for a figure that is just logged
     weight: float = 1.0
+    per: Literal["token", "sentence"] = "token"  # What it is a mean over
 
 
 class Method(Settings, ABC):

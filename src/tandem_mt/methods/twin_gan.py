@@ -28,7 +28,7 @@ class TwinGan(Discriminators, Likelihood):
     state_weight: float = Field(0.1, ge=0)
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
-        if torch.rand(()) < self.first_share:
+        if int((moment.update + 1) * self.first_share) > int(moment.update * self.first_share):  # They take turns.
             yield from self.first_generator(batch, networks, moment)
         else:
             yield from self.second_generator(batch, networks)
@@ -49,7 +49,7 @@ class TwinGan(Discriminators, Likelihood):
 
         sampled = math.ceil(len(batch.target) * self.sampled_share)
         source, target = batch.paired_source[:sampled], batch.target[:sampled]
-        samples = self.second_samples(generator, Batch(source, target, batch.to), self.samples)
+        samples = self.second_samples(generator, batch.rows(slice(sampled)), self.samples)
         if self.d_s:
             with torch.no_grad():
                 logits = networks.discriminators["d_s"](source.repeat_interleave(self.samples, 0), samples.tokens)
@@ -62,7 +62,7 @@ class TwinGan(Discriminators, Likelihood):
         if self.d_h:
             tokens, states = samples.tokens[:: self.samples], samples.states[:: self.samples]
             logits = networks.discriminators["d_h"](states, shared_lengths(target, tokens))
-            yield Loss("states", state_loss(logits), generator, self.state_weight)
+            yield Loss("states", state_loss(logits), generator, self.state_weight, per="sentence")
 
 
 def reward(logits: Tensor) -> Tensor:

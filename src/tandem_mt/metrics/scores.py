@@ -27,6 +27,7 @@ class Scorer:
         self, references: Sequence[Sequence[str]], *, lowercase: bool = False, tokenised: bool = False
     ) -> None:
         """`tokenised` is `multi-bleu.perl`, as Twin-GAN scores: no tokeniser and no smoothing."""
+        self._references = references
         self._metrics: dict[str, Metric] = {
             "bleu": BLEU(
                 references=references,
@@ -40,6 +41,14 @@ class Scorer:
 
     def score(self, outputs: Sequence[str]) -> dict[str, float]:
         return {name: metric.corpus_score(outputs, None).score for name, metric in self._metrics.items()}
+
+    def score_part(self, outputs: Sequence[str], places: Sequence[int]) -> dict[str, float]:
+        """On the sentences at `places` alone."""
+        chosen, *references = ([lines[place] for place in places] for lines in (outputs, *self._references))
+        return {name: metric.corpus_score(chosen, references).score for name, metric in self._metrics.items()}
+
+    def sentence_chrf(self, output: str, place: int) -> float:
+        return self._metrics["chrf"].sentence_score(output, [lines[place] for lines in self._references]).score
 
     def compare(self, systems: Sequence[Sequence[str]]) -> list[dict[str, Score]]:
         """Each system's scores, by the metric's name."""

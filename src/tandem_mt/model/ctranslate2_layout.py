@@ -38,7 +38,9 @@ def write_ctranslate2(folder: ModelFolder, to: int, out: Path, precision: str) -
     table = generator.embedding.weight
     spec.encoder.embeddings[0].weight = _array(table)
     spec.decoder.embeddings.weight = spec.decoder.projection.weight = _array(table[targets])
-    spec.decoder.projection.bias = _array(torch.tensor([0.0] * len(language.pieces) + [_NEVER] * len(unwritten)))
+    bias = torch.zeros(len(targets)) if generator.output_bias is None else generator.output_bias[targets]
+    bias[len(language.pieces) :] = _NEVER
+    spec.decoder.projection.bias = _array(bias)
     spec.register_source_vocabulary(pieces)
     spec.register_target_vocabulary([pieces[i] for i in targets])
 

@@ -1,9 +1,11 @@
 """The model folder: plain data only, with no pickle and nothing outside it. docs/model-folder.md gives the format."""
 
+import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -97,8 +99,16 @@ class ModelFolder:
             if max(max(language.outputs) for language in profile.languages) >= vocabulary.size:
                 raise ValueError("it names pieces that the vocabulary lacks")
         self.blueprint = Blueprint(description, vocabulary, profile)
+
+    @cached_property
+    def standing(self) -> Standing:
         with self.reading(WEIGHTS) as file:
-            self.standing = read_standing(file)
+            return read_standing(file)
+
+    def digest(self) -> str:
+        """Of the weights."""
+        with self.reading(WEIGHTS) as file, file.open("rb") as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
 
     def target(self, to: str | None) -> int:
         """The index of the language to write: by default the second."""
@@ -120,7 +130,7 @@ class ModelFolder:
             yield file
         except (OSError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
             raise UserError(
-                f"The model in {self.path} is damaged: cannot use {name} ({_reason(error)}). "
+                f"The model in {self.path} is damaged: cannot use {name} ({reason_for(error)}). "
                 "Copy the folder again, or run its training command again."
             ) from error
 
@@ -134,7 +144,7 @@ def read_standing(weights: Path) -> Standing:
         return Standing.model_validate_json(stored.metadata()["standing"])
 
 
-def _reason(error: Exception) -> str:
+def reason_for(error: Exception) -> str:
     if isinstance(error, ValidationError):
         first = error.errors()[0]
         return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

@@ -24,6 +24,7 @@ class TransformerSettings(GeneratorSettings):
     norm: Literal["pre", "post"] = "pre"
     activation: Literal["relu", "gelu", "swish"] = "relu"
     biases: bool = False
+    output_bias: bool = False
     scale_embeddings: bool = True
     initial_deviation: PositiveFloat | None = Field(None, description="Draw all matrices from N(0, this²)")
 

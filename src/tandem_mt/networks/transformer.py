@@ -118,6 +118,7 @@ class Transformer(Generator):
         super().__init__(settings, languages)
         self.scale = settings.width**0.5 if settings.scale_embeddings else 1.0
         self.register_buffer("sinusoids", sinusoids(settings.positions, settings.width), persistent=False)
+        self.output_bias = nn.Parameter(torch.zeros(len(self.embedding.weight))) if settings.output_bias else None
         self.dropout = Dropout(settings.dropout)
         encoder = [EncoderLayer(settings) for _ in range(settings.encoder_layers)]
         decoder = [DecoderLayer(settings) for _ in range(settings.decoder_layers)]
@@ -134,6 +135,15 @@ class Transformer(Generator):
         elif isinstance(self.decoder_norm, nn.LayerNorm):
             # With one table for input and output, a new network would predict its own input with great confidence.
             self.decoder_norm.weight.data[::2] = -1
+
+    def output_table(self, to: int) -> Tensor:
+        """A bias is one more column, which meets a constant at the end of each state."""
+        table = super().output_table(to)
+        return (
+            table
+            if self.output_bias is None
+            else torch.cat([table, self.output_bias[self.languages[to].pieces, None]], 1)
+        )
 
     def _embed(self, tokens: Tensor, position: int) -> Tensor:
         places = self.sinusoids[position : position + tokens.shape[1]]
@@ -161,4 +171,7 @@ class Transformer(Generator):
             states, past[keys], past[values] = layer.self_attention(states, future, earlier)
             states = layer.source_attention(states, state.source[keys], state.source[values], state.source["bias"])
             states = layer.feed_forward(states)
-        return self.decoder_norm(states), State(state.source, past, end)
+        states = self.decoder_norm(states)
+        if self.output_bias is not None:
+            states = functional.pad(states, (0, 1), value=1.0)
+        return states, State(state.source, past, end)

@@ -22,9 +22,10 @@ class BatchSettings(Settings):
 
 @dataclass(frozen=True)
 class Examples:
-    """What to write, and from what. `sources` gives the sources of the chosen targets; unpaired text has none."""
+    """What to write, and from what, for any choice of numbers below `count`. Unpaired text has no sources."""
 
-    targets: Sentences
+    count: int
+    targets: Callable[[np.ndarray], Sentences]
     sources: Callable[[np.ndarray, np.random.Generator], Sentences] | None
     to: int
     window: int = 100_000  # Examples that are prepared and sorted together
@@ -50,11 +51,11 @@ class Feed:
 
     def _load(self, window: int) -> None:
         examples, settings = self.examples, self._settings
-        windows = -(-len(examples.targets) // examples.window)
+        windows = -(-examples.count // examples.window)
         epoch, part = divmod(window, windows)
-        chosen = np.random.default_rng([*self._seed, 0, epoch]).permutation(len(examples.targets))[part::windows]
+        chosen = np.random.default_rng([*self._seed, 0, epoch]).permutation(examples.count)[part::windows]
         rng = np.random.default_rng([*self._seed, 1, window])
-        self._sides = [self._varied(examples.targets.take(chosen), settings.split_target, rng)]
+        self._sides = [self._varied(examples.targets(chosen), settings.split_target, rng)]
         if examples.sources:
             self._sides.insert(0, self._varied(examples.sources(chosen, rng), settings.split_source, rng))
         longer = np.maximum(self._sides[0].lengths, self._sides[-1].lengths)

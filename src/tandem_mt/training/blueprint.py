@@ -1,7 +1,7 @@
 """From a corpus and a recipe, all of a model but its weights."""
 
 from collections.abc import Sequence
-from typing import Literal
+from itertools import chain
 
 import numpy as np
 
@@ -21,12 +21,12 @@ _SHORTEST_LONG_SENTENCE = 32
 
 def draw_blueprint(
     languages: tuple[str, str],
-    targets: list[Literal[0, 1]],
+    both: bool,
     recipe: Recipe,
     data: TrainingData,
     parent: Blueprint | None,
 ) -> Blueprint:
-    texts = [data.corpus.sentences(language) for language in (0, 1)]
+    texts = data.corpus.sentences
     first, second = (_profile(texts[i], data, i) for i in (0, 1))
     if parent:
         first, second = parent.profile.languages[0].widened(first), parent.profile.languages[1].widened(second)
@@ -34,7 +34,7 @@ def draw_blueprint(
     _refuse_swapped(LanguageGuesser.from_json(guesser), texts, data.corpus.valid_pairs, languages)
     description = Description(
         languages=languages,
-        targets=targets,
+        targets=[0, 1] if both else [1],
         vocabulary=recipe.vocabulary,
         network=recipe.network,
         decoding=recipe.decoding,
@@ -43,7 +43,7 @@ def draw_blueprint(
 
 
 def _refuse_swapped(
-    guesser: LanguageGuesser, texts: list[list[str]], valid: list[Pair], languages: tuple[str, str]
+    guesser: LanguageGuesser, texts: Sequence[Sequence[str]], valid: list[Pair], languages: tuple[str, str]
 ) -> None:
     if guesser.seem_swapped(*texts):
         raise UserError(f"To the --init model, the training text's sides seem swapped. Give {languages[0]} first.")
@@ -54,14 +54,16 @@ def _refuse_swapped(
 def _profile(sentences: Sequence[str], data: TrainingData, language: int) -> LanguageProfile:
     encoded = data.pairs[language], data.texts[language]
     lengths = np.concatenate([part.lengths for part in encoded])
-    seen = np.flatnonzero(np.bincount(np.concatenate([part.ids for part in encoded]))).tolist()
+    seen = np.zeros(data.vocabulary.size, bool)
+    for part in encoded:
+        seen[part.ids] = True
     sample = even_sample(sentences, _SAMPLE)
     return LanguageProfile(
-        characters="".join(sorted(set("".join(sentences)))),
+        characters="".join(sorted(set(chain.from_iterable(sentences)))),
         entities=sorted(common_entities(sample)),
         casing=Casing.learn(sample).to_json(),
         mean_characters=sum(map(len, sample)) / len(sample),
         mean_pieces=float(lengths.mean()) if len(lengths) else 1.0,
         long_sentence=max(_SHORTEST_LONG_SENTENCE, int(np.quantile(lengths, 0.999) * 1.2) if len(lengths) else 0),
-        outputs=data.vocabulary.output_pieces(language, seen),
+        outputs=data.vocabulary.output_pieces(language, np.flatnonzero(seen).tolist()),
     )

@@ -2,19 +2,17 @@
 
 import logging
 from abc import ABC, abstractmethod
-from pathlib import Path
 
 import numpy as np
 from pydantic import Field
-from safetensors.numpy import load_file, save
 from scipy import sparse
 
+from tandem_mt.align.blocks import mine_in_blocks
 from tandem_mt.align.lexicon import MIN_FOOTHOLD, induce_lexicon
-from tandem_mt.align.mining import mine
 from tandem_mt.errors import UserError
-from tandem_mt.files import write_atomically
 from tandem_mt.settings import Settings
 from tandem_mt.training.data import TrainingData
+from tandem_mt.training.memo import Arrays, Memo
 
 log = logging.getLogger(__name__)
 
@@ -24,17 +22,22 @@ class DataStage(Settings, ABC):
     def find(self, data: TrainingData, deadline: float | None) -> None:
         """Add to `data`. `deadline` is a reading of `time.monotonic`."""
 
-    def find_or_recall(self, data: TrainingData, deadline: float | None, cache: Path) -> None:
-        if cache.exists():
-            kept = load_file(cache)
-            shape = tuple(len(words.words) for words in data.words)
-            data.table = sparse.csr_matrix((kept["data"], kept["indices"], kept["indptr"]), shape=shape)
-            data.mined, data.foothold = kept["mined"], float(kept["foothold"][0])
-            return
-        self.find(data, deadline)
-        assert data.table is not None
-        table = {"data": data.table.data, "indices": data.table.indices, "indptr": data.table.indptr}
-        write_atomically(cache, save(table | {"mined": data.mined, "foothold": np.array([data.foothold])}))
+    def find_or_recall(self, data: TrainingData, deadline: float | None, memo: Memo, name: str) -> None:
+        def found() -> Arrays:
+            self.find(data, deadline)
+            assert data.table is not None
+            table = {"data": data.table.data, "indices": data.table.indices, "indptr": data.table.indptr}
+            return table | {
+                "shape": np.array(data.table.shape),
+                "mined": data.mined,
+                "foothold": np.array([data.foothold]),
+            }
+
+        kept = memo.recall(name, found)
+        memo.save()
+        table = kept["data"], kept["indices"], kept["indptr"]
+        data.table = sparse.csr_matrix(table, shape=tuple(kept["shape"]), copy=True)
+        data.mined, data.foothold = kept["mined"], float(kept["foothold"][0])
 
 
 class InduceLexicon(DataStage):
@@ -50,7 +53,7 @@ class MinePairs(DataStage):
     def find(self, data: TrainingData, deadline: float | None) -> None:
         if data.table is None:
             raise UserError("Mining needs a lexicon. Put a stage with the method `lexicon` before it.")
-        mined = mine(*data.words, data.table, deadline=deadline)
+        mined = mine_in_blocks(data.corpus.sentences, data.words, data.table, deadline)
         data.table = mined.table
         if mined.has_hidden_pairs:
             places = np.array([pair[:2] for pair in mined.pairs], np.int64)

@@ -28,13 +28,14 @@ _TRANSFORMERS = [
         (512, 2048, 8, 6, 4),
     ]
 ]
+_SMALLEST_STUDENT = TransformerSettings(width=96, feed_forward=256, heads=4, encoder_layers=3, decoder_layers=1)
 _LSTMS = [
     LstmSettings(width=width, hidden=hidden) for width, hidden in [(128, 192), (256, 256), (256, 512), (512, 1024)]
 ]
 
 _BYTES_PER_PIECE = 4.4
-_TOKENS_PER_WEIGHT = 1.2  # A larger network is better once it can see this many.
 _MOST_WEIGHTS_PER_PIECE = 45  # Of the corpus
+_STUDENT_SHARE = 0.6  # Of the teacher's weights
 _VALIDATION_SHARE = 0.015
 
 
@@ -50,13 +51,14 @@ class Dial:
     characters: int  # Distinct ones
     device: Device
     asked: Recipe
+    teacher: NetworkSettings | None = None  # A student is to be smaller than this.
 
     @classmethod
     def read(cls, corpus: Corpus, directions: int, device: Device, asked: Recipe) -> "Dial":
-        sentences = corpus.sentences(0) + corpus.sentences(1)
-        text = "".join(sample := even_sample(sentences, 50_000))
-        sentence = 1 + len(text.encode()) / len(sample) / _BYTES_PER_PIECE
-        return cls(sentence * len(sentences) * directions / 2, sentence, len(set(text)), device, asked)
+        count = sum(map(len, corpus.sentences))
+        sentence = 1 + sum(len(text.content) - len(text) for text in corpus.sentences) / count / _BYTES_PER_PIECE
+        characters = {character for text in corpus.sentences for character in "".join(even_sample(text, 25_000))}
+        return cls(sentence * count * directions / 2, sentence, len(characters), device, asked)
 
     def default_budget(self) -> Budget:
         """About 15 passes over the corpus, more over a small one, and at most two hours."""
@@ -101,8 +103,12 @@ class Dial:
     def _largest(self, tokens: Callable[[NetworkSettings], float]) -> NetworkSettings:
         """The largest network that the corpus, and the tokens that it would see, can train."""
         chosen, *larger = _LSTMS if self.asked.network.kind == "lstm" else _TRANSFORMERS
+        most = _STUDENT_SHARE * _weights(self.teacher) if self.teacher else math.inf
+        if _weights(chosen) > most and self.asked.network.kind != "lstm":
+            return _SMALLEST_STUDENT
         for network in larger:
-            if _weights(network) <= min(_MOST_WEIGHTS_PER_PIECE * self.pieces, tokens(network) / _TOKENS_PER_WEIGHT):
+            trainable = min(_MOST_WEIGHTS_PER_PIECE * self.pieces, _weights_worth(tokens(network)))
+            if _weights(network) <= min(most, trainable):
                 chosen = network
         return chosen
 
@@ -122,8 +128,9 @@ class Dial:
         return self.device.seconds_per_token(_weights(network) + outputs) * sum(stage.share for stage in stages) / pace
 
     def _batch(self, tokens: float) -> int:
-        largest = min(16_000 if self.device.place.type == "cuda" else 4000, max(200, self.pieces / 4))
-        return int(round(min(largest, max(1000, 0.85 * tokens**0.5)), -2))
+        smallest, largest = (4000, 16_000) if self.device.place.type == "cuda" else (1000, 4000)
+        size = _within(smallest, 0.85 * tokens**0.5, largest * self.device.processes)
+        return int(round(min(size, max(200, self.pieces / 4)), -2))
 
     def _vocabulary(self, tokens: float) -> int:
         """Each piece should be seen often. A script with many characters needs a piece for each as well."""
@@ -137,6 +144,11 @@ def _weights(network: NetworkSettings) -> int:
     if network.kind == "lstm":
         return (6 * encoder + 10 * decoder) * network.hidden**2
     return (4 * encoder + 8 * decoder) * width**2 + 2 * (encoder + decoder) * width * network.feed_forward
+
+
+def _weights_worth(tokens: float) -> float:
+    """A larger network is better once it can see as many tokens as it has weights, and more for the largest."""
+    return 2.2e6 * (tokens / 2.2e6) ** 0.57
 
 
 def _within(low: float, value: float, high: float) -> float:

@@ -5,14 +5,17 @@ import logging
 import math
 import os
 from collections import defaultdict
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from tandem_mt.files import write_atomically
 from tandem_mt.methods.method import Batch, Loss
 from tandem_mt.training.budget import Clock, format_duration
+from tandem_mt.training.run_folder import RunFolder
+from tandem_mt.training.tensorboard import Board
 from tandem_mt.training.validation import Verdict
 from tandem_mt.vocab.reserved import PAD
 
@@ -23,11 +26,12 @@ _SECONDS_PER_LINE = 15
 
 
 class Journal:
-    def __init__(self, path: Path, clock: Clock, keep_bytes: int) -> None:
+    def __init__(self, run: RunFolder, clock: Clock, keep_bytes: int, tensorboard: bool) -> None:
         """Records past `keep_bytes` are of work that was lost, and will be written again."""
-        self._path, self._clock = path, clock
-        path.touch()
-        os.truncate(path, min(keep_bytes, self.size))
+        self._run, self._path, self._clock = run, run.journal, clock
+        self._path.touch()
+        os.truncate(self._path, min(keep_bytes, self.size))
+        self._board = Board(run.path / "tensorboard") if tensorboard else None
         self._values: dict[str, list[Tensor]] = defaultdict(list)
         self._tokens: list[Tensor] = []
         self._recorded_at = self._said_at = clock()
@@ -37,10 +41,14 @@ class Journal:
     def size(self) -> int:
         return self._path.stat().st_size
 
-    def note(self, batch: Batch, losses: list[Loss]) -> None:
-        self._tokens.append((batch.target != PAD).sum())
+    def close(self) -> None:
+        if self._board:
+            self._board.close()
+
+    def note(self, batches: Sequence[Batch], losses: list[Loss]) -> None:
+        self._tokens += [(batch.target != PAD).sum() for batch in batches]
         for loss in losses:
-            self._values[loss.name].append(loss.value.detach().float())
+            self._values[loss.name].append(loss.value.float())
 
     def end_update(self, stage: str, step: int, seconds_left: float) -> None:
         self._updates += 1
@@ -60,13 +68,16 @@ class Journal:
         if not self._tokens:
             return {}
         figures = {name: float(torch.stack(values).mean()) for name, values in self._values.items()}
-        figures["tokens_per_second"] = int(torch.stack(self._tokens).sum()) / (self._clock() - self._recorded_at)
+        tokens = int(torch.stack(self._tokens).sum())
+        figures["tokens_per_second"] = tokens / (self._clock() - self._recorded_at)
         self._values.clear()
         self._tokens, self._updates = [], 0
-        self.record(stage, step, **figures)
+        self.record(stage, step, **figures, tokens=tokens)
         return figures
 
     def validated(self, stage: str, step: int, verdict: Verdict, is_best: bool) -> None:
+        (samples := self._run.samples(stage, step)).parent.mkdir(exist_ok=True)
+        write_atomically(samples, json.dumps(verdict.samples, ensure_ascii=False))
         self.record(stage, step, validation=verdict.figures, score=verdict.score, fault=verdict.fault, best=is_best)
         for direction, figures in verdict.figures.items():
             kind = "" if "bleu" in figures else "round_trip_"
@@ -79,6 +90,8 @@ class Journal:
         record = {"stage": stage, "step": step, "seconds": self._recorded_at} | figures
         with self._path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(_rounded(record)) + "\n")
+        if self._board:
+            self._board.add(stage, step, figures)
 
 
 def _rounded(value: Any) -> Any:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from tandem_mt.model.folder import WEIGHTS, Blueprint, Standing, read_standing
+from tandem_mt.model.folder import WEIGHTS, Standing, read_standing
 from tandem_mt.model.weights import save_weights
 from tandem_mt.training.budget import Clock
 from tandem_mt.training.journal import Journal
+from tandem_mt.training.preparation import Prepared
 from tandem_mt.training.run_folder import RunFolder
 from tandem_mt.training.state import Position, TrainingState
 from tandem_mt.training.validation import Validation
@@ -18,44 +19,49 @@ class Keeper:
     def __init__(
         self,
         run: RunFolder,
-        blueprint: Blueprint,
+        prepared: Prepared,
         state: TrainingState,
         validation: Validation,
         journal: Journal,
         clock: Clock,
     ) -> None:
-        self.blueprint = blueprint
-        self._run, self._state, self._validation, self._journal, self._clock = run, state, validation, journal, clock
+        self.journal = journal
+        self._run, self._prepared, self._state, self._validation, self._clock = run, prepared, state, validation, clock
         self.best = read_standing(run.path / WEIGHTS) if (run.path / WEIGHTS).exists() else None
         self._next_checkpoint = clock() + _CHECKPOINT_SECONDS
-        self._parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
+        self._parameters = state.generators[0].size
         self._validation_seconds = 1 + self._parameters / 1e7  # A guess, until one has been timed
 
     @property
     def closing_seconds(self) -> float:
-        """For the last validation, converting the model for CTranslate2, and leaving Python."""
-        return 1.5 * self._validation_seconds + 1.7 + self._parameters / 1.5e7
+        """For the last validation, converting the model for CTranslate2, the report, and leaving Python."""
+        return 1.5 * self._validation_seconds + 2.3 + self._parameters / 1.5e7
 
-    def validate(self, stage: str, step: int, *, ends_stage: bool = False) -> None:
-        self._journal.flush(stage, step)
+    def validate(self, stage: str, step: int) -> Standing:
+        self.journal.flush(stage, step)
         started = self._clock()
         with self._state.averaged_generators() as generators:
             verdict = self._validation(generators)
         standing = Standing(stage=stage, step=step, score=verdict.score, fault=verdict.fault)
         is_best = self._offer(standing)
-        if ends_stage and self._run.record.recipe.keep_stages:
-            folder = self._run.stage_model(stage)
-            self.blueprint.write(folder)
-            self._save(folder, standing)
-        self._journal.validated(stage, step, verdict, is_best)
+        self.journal.validated(stage, step, verdict, is_best)
         self._validation_seconds = self._clock() - started
+        return standing
+
+    def end_stage(self, stage: str, step: int, *, validate: bool) -> None:
+        self.journal.flush(stage, step)
+        if validate:
+            standing = self.validate(stage, step)
+            if self._prepared.recipe.keep_stages:
+                self._prepared.blueprint.write(folder := self._run.stage_model(stage))
+                self._save(folder, standing)
 
     def checkpoint_is_due(self) -> bool:
         return self._clock() >= self._next_checkpoint
 
     def checkpoint(self, stage: str, position: Position) -> None:
-        self._journal.flush(stage, position.step)
-        position.seconds, position.journal_bytes = self._clock(), self._journal.size
+        self.journal.flush(stage, position.step)
+        position.seconds, position.journal_bytes = self._clock(), self.journal.size
         # Validating here would make the best weights depend on when the run was stopped.
         self._offer(Standing(stage=stage, step=position.step))
         self._state.save(self._run.checkpoint, position)

@@ -42,7 +42,7 @@ class Learner:
         )
         self.network = network.to(device.place, device.dtype).train()
         self._working = dict(network.named_parameters())
-        self._terms = 0
+        self._batches = 0
 
         self._matrices = {
             name
@@ -61,25 +61,32 @@ class Learner:
                 matrix.grad_dtype = device.dtype
 
     @property
-    def has_gradient(self) -> bool:
-        return self._terms > 0
+    def size(self) -> int:
+        return sum(weight.numel() for weight in self.weights.values())
 
-    def accumulate(self, loss: Tensor) -> None:
+    @property
+    def gradients(self) -> dict[str, Tensor]:
+        return {name: weight.grad for name, weight in self._working.items() if weight.grad is not None}
+
+    def accumulate(self, loss: Tensor, new_batch: bool = True) -> None:
         """Only this network gets a gradient, whatever others the loss passed through."""
         loss.backward(inputs=list(self._working.values()))
-        self._terms += 1
+        self._batches += new_batch
+
+    def forget_gradients(self) -> None:
+        self.network.zero_grad()
+        self._batches = 0
 
     @torch.no_grad()
     def step(self, rate: float, update: int) -> bool:
-        """Apply the mean of the accumulated gradients. False, with nothing changed, if it is not finite."""
-        gradients = {name: weight.grad for name, weight in self._working.items() if weight.grad is not None}
-        terms, self._terms = self._terms, 0
-        self.network.zero_grad()
-        norm = float(nn.utils.get_total_norm(gradients.values())) / terms
+        """Apply the mean of the batches' gradients. False, with nothing changed, if it is not finite."""
+        gradients, batches = self.gradients, self._batches
+        self.forget_gradients()
+        norm = float(nn.utils.get_total_norm(gradients.values())) / batches
         if not norm < torch.inf:
             return False
         clip = self.settings.clip
-        scale = (clip / norm if 0 < clip < norm else 1.0) / terms
+        scale = (clip / norm if 0 < clip < norm else 1.0) / batches
         for name, gradient in gradients.items():
             scaled = gradient if scale == 1 else gradient.mul_(scale)
             self.weights[name].grad = scaled if name in self._matrices else scaled.float()

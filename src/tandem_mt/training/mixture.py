@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
 
 from tandem_mt.errors import UserError
@@ -17,13 +18,15 @@ class Mixture:
         self, stage: Stage, data: TrainingData, targets: Sequence[int], settings: BatchSettings, seed: list[int]
     ) -> None:
         splitter = PieceSplitter(data.vocabulary.halves, data.vocabulary.size)
+        targets = targets if stage.writes is None else [stage.writes]
         settings = settings.model_copy(update={"tokens": max(1, settings.tokens // len(targets))})
+        self._seed = seed
         self._feeds: dict[str, Feed] = {}
         self._chances: list[dict[str, float]] = []
         for to in targets:
             chances = {}
             for number, (kind, weight) in enumerate(stage.data.items()):
-                if size := len((examples := data.examples(kind, to)).targets):
+                if size := (examples := data.examples(kind, to)).count:
                     self._feeds[f"{kind}/{to}"] = Feed(examples, settings, splitter, [*seed, to, number])
                     chances[f"{kind}/{to}"] = weight * size
             if not chances:
@@ -41,7 +44,8 @@ class Mixture:
         for name, position in positions.items():
             self._feeds[name].position = position
 
-    def next_batches(self, device: torch.device) -> Iterator[Batch]:
+    def next_batches(self, update: int, device: torch.device) -> Iterator[Batch]:
+        rng = np.random.default_rng([*self._seed, update])
         for chances in self._chances:
-            drawn = int(torch.multinomial(torch.tensor(list(chances.values())), 1))
+            drawn = rng.choice(len(chances), p=np.array(list(chances.values())) / sum(chances.values()))
             yield self._feeds[list(chances)[drawn]].next_batch(device)

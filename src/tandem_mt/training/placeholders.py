@@ -12,19 +12,20 @@ from tandem_mt.vocab.placeholders import PLACEHOLDERS
 Link = tuple[Range, Range]
 
 _FEWEST_EXAMPLES = 800  # A small corpus needs more than its share.
+_MOST_EXAMPLES = 50_000
 _WRAPPED_SHARE = 0.25
 _COUNT_WEIGHTS = 16, 8, 4, 2, 1, 1, 1, 1
 
 
 def _how_many(available: int, share: float) -> int:
-    return max(int(available * share), min(_FEWEST_EXAMPLES, available // 4)) if share else 0
+    return min(_MOST_EXAMPLES, max(int(available * share), min(_FEWEST_EXAMPLES, available // 4))) if share else 0
 
 
 def pairs_with_placeholders(
-    pairs: Sequence[Pair], review: Review, share: float, rng: random.Random
+    pairs: Sequence[Pair], review: Review, share: float, corpus_size: int, rng: random.Random
 ) -> list[tuple[Pair, Pair]]:
     """Some pairs, each beside a variant in which aligned words are replaced or wrapped as a tag would wrap them."""
-    count = _how_many(len(pairs), share)
+    count = _how_many(corpus_size, share) * len(pairs) // corpus_size
     candidates = rng.sample(range(len(pairs)), min(len(pairs), 10 * count))
     entities = common_entities(side for i in candidates for side in pairs[i])
     # Real spans first: the network should meet them as translation will present them.

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +17,7 @@ from tandem_mt.networks.settings import LstmSettings, NetworkSettings, Transform
 from tandem_mt.settings import Settings, Share
 from tandem_mt.training.batches import BatchSettings
 from tandem_mt.training.corpus import DataSettings
-from tandem_mt.training.data_stages import DATA_STAGES, DataStage
+from tandem_mt.training.data_stages import DATA_STAGES, DataStage, MinePairs
 from tandem_mt.training.learner import OptimizerSettings
 from tandem_mt.vocab.vocabulary import VocabularySettings
 
@@ -33,6 +33,8 @@ _DISCRIMINATOR_OPTIMIZER = {
     "decay": 0,
     "averaging": 0,
 }
+# Weights that Adam has trained for days are usually fine-tuned by Adam, at a far lower rate than the dial's.
+_PUBLISHED_MODEL_OPTIMIZER = {"kind": "adamw", "learning_rate": 0.0005, "fine_tuning": 0.1, "weight_decay": 0.0}
 
 
 class Stage(Settings):
@@ -45,6 +47,7 @@ class Stage(Settings):
     pretraining: bool = Field(False, description="Skipped when training starts from a trained model")
     fine_tuning: bool = Field(False, description="Runs at the optimiser's fine-tuning rate")
     decay: Share | None = Field(None, description="Overrides the optimiser's")
+    writes: Literal[0, 1] | None = Field(None, description="Train only the direction into this language")
     two_generators: bool = Field(False, description="From here on, each direction has its own copy of the network")
 
     @model_validator(mode="before")
@@ -98,6 +101,23 @@ class Recipe(Settings):
         return self
 
 
+def stages_to_run(recipe: Recipe, known: Sequence[int], fine_tuning: bool) -> dict[str, Stage]:
+    """`known` are the languages that the starting model can write already: none for a new one."""
+    stages = {name: stage for name, stage in recipe.stages.items() if not (known and stage.pretraining)}
+    if not any(stage.trains_generator for stage in stages.values()):
+        stages = recipe.stages
+    planned = {}
+    for name, stage in stages.items():
+        if known and isinstance(stage.work, MinePairs):  # A trained model is foothold enough.
+            stage = stage.model_copy(update={"work": MinePairs(insist=True)})
+        if len(known) == 1 and stage.method == "cycle" and "way-back" not in planned:
+            # A cycle through an untrained direction would teach the trained one to ignore its input.
+            way_back = {"writes": 1 - known[0], "two_generators": True, "fine_tuning": False, "decay": 0}
+            planned["way-back"] = stage.model_copy(update=way_back)
+        planned[name] = stage.model_copy(update={"fine_tuning": True}) if fine_tuning else stage
+    return planned
+
+
 def work_of(stage: Table) -> type[Method | DataStage]:
     name = str(stage.get("method"))
     if work := DATA_STAGES.get(name) or find_method(name):
@@ -135,7 +155,8 @@ def shaped_like(parent: ModelFolder, asked: Table) -> Table:
                     f"{parent.path} has {group}.{key} = {fixed[key]}, which --init cannot change to {value}. "
                     "Set it to the model's value."
                 )
-    return laid_over(asked, shape)
+    below = {"optimizer": _PUBLISHED_MODEL_OPTIMIZER} if shape["vocabulary"]["kind"] == "marian" else {}
+    return laid_over(laid_over(below, asked), shape)
 
 
 def laid_over(below: Table, above: Table) -> Table:

@@ -1,98 +1,81 @@
-"""Setting a run up, whether it is new, resumed or given a larger budget, and seeing it through."""
+"""Seeing a run through, whether it is new, resumed or given a larger budget."""
 
+import json
 import logging
-from dataclasses import dataclass
-from typing import Any
+import zlib
+from contextlib import closing
 
-import torch
 from safetensors import SafetensorError
 
-from tandem_mt.corpus.inputs import Inputs
 from tandem_mt.errors import UserError
-from tandem_mt.model.folder import WEIGHTS, Blueprint, ModelFolder
-from tandem_mt.model.seen import save_seen
+from tandem_mt.model.folder import ModelFolder
 from tandem_mt.model.weights import load_generators, new_generator
-from tandem_mt.training.blueprint import draw_blueprint
 from tandem_mt.training.budget import Budget, Clock, format_duration
-from tandem_mt.training.corpus import Corpus, prepare_corpus
-from tandem_mt.training.data import TrainingData
-from tandem_mt.training.device import choose_device, tune_process
-from tandem_mt.training.dial import Dial
+from tandem_mt.training.device import choose_device, seed_torch, tune_process
 from tandem_mt.training.journal import Journal
 from tandem_mt.training.keeper import Keeper
 from tandem_mt.training.loop import Loop
-from tandem_mt.training.recipe import Recipe, Stage, Table, checked, laid_over
-from tandem_mt.training.run_folder import Finished, RunFolder, RunRecord
+from tandem_mt.training.preparation import Prepared, Request, prepare
+from tandem_mt.training.recipe import checked, stages_to_run
+from tandem_mt.training.run_folder import Finished, RunFolder
 from tandem_mt.training.schedule import Schedule
 from tandem_mt.training.state import Position, TrainingState, read_position
+from tandem_mt.training.team import Team
 from tandem_mt.training.validation import Validation
-from tandem_mt.vocab.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Request:
-    inputs: Inputs
-    asked: Table  # The recipe, the user's settings and any parent's shape, before the dial fills in the rest
-    budget: Budget | None
-    seed: int
-    both: bool
-    parent: ModelFolder | None  # --init
-    identity: dict[str, Any]
-
-
-def run_training(request: Request, run: RunFolder, clock: Clock) -> None:
-    record = run.earlier_record(request.identity)
-    finished = record.finished if record else None
-    if finished and not _is_larger(request.budget, finished.budget):
-        log.info(f"The run in {run.path} has finished its {finished.budget}. A larger budget would continue it.")
-        return
-
+def run_training(request: Request, run: RunFolder, clock: Clock, team: Team, tensorboard: bool) -> None:
+    identity = request.identity()
+    fingerprint = zlib.crc32(json.dumps(identity).encode())
+    if team.any(team.leaders(fingerprint) != fingerprint):
+        raise UserError("The processes of this run were given different data or settings. Give all the same.")
     tune_process()
-    asked = checked(request.asked)
-    device = choose_device(asked.precision)
-    corpus = prepare_corpus(request.inputs, asked.data, request.seed)
-    dial = Dial.read(corpus, 1 + request.both, device, asked)
-    budget = request.budget or dial.default_budget()
-    recipe = record.recipe if record else checked(laid_over(dial.choose(budget), request.asked))
-    has_weights = record is not None and (run.path / WEIGHTS).exists()
-    data, blueprint = _encode(request, corpus, recipe, ModelFolder(run.path) if has_weights else None)
-    run.write_record(record or RunRecord(identity=request.identity, recipe=recipe))
-    if not has_weights:
-        blueprint.write(run.path)
-        run.write_dropped(corpus.dropped)
-        save_seen(run.path, corpus.sentences(0) + corpus.sentences(1), request.parent)
+    device = choose_device(checked(request.asked).precision, team.size)
+    with team.leader_first():
+        run.open(identity)
+        if not team.leads and not run.record:
+            raise UserError(f"Process {team.rank} does not see the run in {run.path}. Give an --out that all can read.")
+        finished = run.record.finished if run.record else None
+        if finished and not _is_larger(request.budget, finished.budget):
+            log.info(f"The run in {run.path} has finished its {finished.budget}. A larger budget would continue it.")
+            return
+        prepared = prepare(request, run, device)
 
     position = _starting_position(run, finished)
     clock.earlier = position.seconds
     start = ModelFolder(run.path) if finished else request.parent
-    first_step = finished.step if finished else 0
-    torch.manual_seed(request.seed + first_step)
-    state = TrainingState(
-        load_generators(start, blueprint) if start else [new_generator(blueprint)], blueprint, recipe, device
-    )
-    stages = _stages(recipe, from_trained=start is not None, fine_tuning=request.parent is not None)
-    log.info(f"Budget: {budget} on {device}. Stages: {', '.join(stages)}")
-    _announce(recipe, blueprint, state)
+    seed = [request.seed, finished.step if finished else 0]
+    seed_torch(seed)
+    blueprint, recipe = prepared.blueprint, prepared.recipe
+    generators = load_generators(start, blueprint) if start else [new_generator(blueprint)]
+    state = TrainingState(generators, blueprint, recipe, device)
+    known = start.blueprint.description.targets if start else []
+    stages = stages_to_run(recipe, known, fine_tuning=request.parent is not None)
+    log.info(f"Budget: {prepared.budget} on {device}. Stages: {', '.join(stages)}")
+    _announce(prepared, state)
 
-    plan = dial.plan_validation(recipe, budget)
-    journal = Journal(run.journal, clock, position.journal_bytes)
-    keeper = Keeper(run, blueprint, state, Validation(blueprint, corpus, plan.sentences), journal, clock)
-    if start and not position.update:  # So that the result is never worse than the start
-        keeper.best = None
-        keeper.validate("start", position.step)
-    schedule = Schedule(stages, budget, first_step, plan.times, clock)
-    Loop(run, data, state, position, schedule, keeper, journal, seed=[request.seed, first_step]).train()
+    plan = prepared.dial.plan_validation(recipe, prepared.budget)
+    schedule = Schedule(stages, prepared.budget, seed[1], plan.times, clock)
+    if not team.leads:
+        Loop(run, prepared, state, position, schedule, team, None, seed).train()
+        return
+    run.report.unlink(missing_ok=True)
+    with closing(Journal(run, clock, position.journal_bytes, tensorboard)) as journal:
+        validation = Validation(blueprint, prepared.data.corpus, plan.sentences)
+        keeper = Keeper(run, prepared, state, validation, journal, clock)
+        if start and not position.update:  # So that the result is never worse than the start
+            keeper.best = None
+            keeper.validate("start", position.step)
+        Loop(run, prepared, state, position, schedule, team, keeper, seed).train()
 
-    finished = Finished(budget=budget, step=position.step, seconds=clock(), journal_bytes=journal.size)
-    run.write_record(run.record.model_copy(update={"finished": finished}))
-    run.clear_resume_state()
+    run.finish(Finished(budget=prepared.budget, step=position.step, seconds=clock(), journal_bytes=journal.size))
     assert keeper.best
     if position.skipped:
         log.warning(f"Skipped {position.skipped:,} updates that were not finite.")
     log.info(
-        f"Trained {finished.step:,} steps in {format_duration(clock())}. {run.path} has step {keeper.best.step:,}."
+        f"Trained {position.step:,} steps in {format_duration(clock())}. {run.path} has step {keeper.best.step:,}."
     )
 
 
@@ -102,21 +85,6 @@ def _is_larger(budget: Budget | None, finished: Budget) -> bool:
             f"This run has finished a budget of {finished}. To continue it, give a larger one in the same unit."
         )
     return budget is not None and budget.amount > finished.amount
-
-
-def _encode(
-    request: Request, corpus: Corpus, recipe: Recipe, own: ModelFolder | None
-) -> tuple[TrainingData, Blueprint]:
-    """A folder that already has weights keeps its blueprint."""
-    if known := own or request.parent:
-        vocabulary = known.blueprint.vocabulary
-    else:
-        vocabulary = Vocabulary.learn(recipe.vocabulary, [corpus.sentences(0), corpus.sentences(1)])
-    data = TrainingData(corpus, vocabulary, recipe.fitting_batches.max_length, recipe.data.placeholders, request.seed)
-    if own:
-        return data, own.blueprint
-    parent = request.parent.blueprint if request.parent else None
-    return data, draw_blueprint(request.inputs.languages, [0, 1] if request.both else [1], recipe, data, parent)
 
 
 def _starting_position(run: RunFolder, finished: Finished | None) -> Position:
@@ -131,21 +99,11 @@ def _starting_position(run: RunFolder, finished: Finished | None) -> Position:
     return Position(**finished.model_dump(exclude={"budget"})) if finished else Position()
 
 
-def _stages(recipe: Recipe, from_trained: bool, fine_tuning: bool) -> dict[str, Stage]:
-    stages = {name: stage for name, stage in recipe.stages.items() if not (from_trained and stage.pretraining)}
-    if not any(stage.trains_generator for stage in stages.values()):
-        stages = recipe.stages
-    return {
-        name: stage.model_copy(update={"fine_tuning": True}) if fine_tuning else stage for name, stage in stages.items()
-    }
-
-
-def _announce(recipe: Recipe, blueprint: Blueprint, state: TrainingState) -> None:
-    network, batches = recipe.network, recipe.batches
-    parameters = sum(weight.numel() for weight in state.generators[0].weights.values())
+def _announce(prepared: Prepared, state: TrainingState) -> None:
+    network, batches = prepared.recipe.network, prepared.recipe.batches
     batch = f"{batches.sentences} sentences" if batches.sentences else f"{batches.tokens:,} tokens"
     log.info(
         f"Network: {network.kind} of width {network.width}, {network.encoder_layers}+{network.decoder_layers} layers, "
-        f"{blueprint.vocabulary.size:,} pieces, {parameters:,} parameters, dropout {network.dropout:g}. "
-        f"Batches of {batch}, learning rate {recipe.optimizer.learning_rate:g}"
+        f"{prepared.blueprint.vocabulary.size:,} pieces, {state.generators[0].size:,} parameters, dropout "
+        f"{network.dropout:g}. Batches of {batch}, learning rate {prepared.recipe.optimizer.learning_rate:g}"
     )

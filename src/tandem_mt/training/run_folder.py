@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,15 @@ from pydantic import ValidationError
 
 from tandem_mt.align.sifting import DroppedPair
 from tandem_mt.errors import UserError
-from tandem_mt.files import PARTIAL_SUFFIX, write_atomically
-from tandem_mt.model.folder import WEIGHTS
+from tandem_mt.files import PARTIAL_SUFFIX, atomic_writer, write_atomically
+from tandem_mt.model.folder import DESCRIPTION, WEIGHTS
 from tandem_mt.settings import Settings
 from tandem_mt.training.budget import Budget
+from tandem_mt.training.corpus import CorpusSummary
+from tandem_mt.training.memo import Memo
 from tandem_mt.training.recipe import Recipe
 
-_RECORD = "run.json"
+RECORD = "run.json"
 _LOCK = ".lock"
 
 
@@ -33,20 +36,25 @@ class Finished(Settings):
 class RunRecord(Settings):
     identity: dict[str, Any]  # All that must be the same for a command to be this run's
     recipe: Recipe  # With the dial's choices, which are made once
+    data: CorpusSummary
     finished: Finished | None = None
 
 
 class RunFolder:
-    record: RunRecord
-
     def __init__(self, path: Path) -> None:
         self.path = path
         self.journal = path / "metrics.jsonl"
+        self.report = path / "report.html"
+        self.dropped = path / "dropped.tsv"
         self._resume = path / "resume"
         self.checkpoint = self._resume / "state.safetensors"
+        self.memo = Memo(self._resume)
+        self.identity: dict[str, Any] = {}
+        self.record: RunRecord | None = None
 
-    def stage_result(self, stage: str) -> Path:
-        return self._resume / f"stage-{stage}.safetensors"
+    def samples(self, stage: str, step: int) -> Path:
+        """Where one validation's translations are kept."""
+        return self.path / "validations" / f"{stage}-{step}.json"
 
     def stage_model(self, stage: str) -> Path:
         (folder := self.path / "stages" / stage).mkdir(parents=True, exist_ok=True)
@@ -55,7 +63,7 @@ class RunFolder:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Refuses a folder that holds something else, or that another process is training in."""
-        if self.path.exists() and not (self.path / _RECORD).exists() and not self._is_empty():
+        if self.path.exists() and not (self.path / RECORD).exists() and not self._is_empty():
             raise UserError(f"{self.path} already holds something that is not a Tandem run. Give another --out.")
         lock, is_new = FileLock(self.path / _LOCK, timeout=0), not self.path.exists()
         try:
@@ -73,40 +81,47 @@ class RunFolder:
             if is_new and not any(self.path.iterdir()):
                 self.path.rmdir()
 
-    def earlier_record(self, identity: dict[str, Any]) -> RunRecord | None:
-        """This run's record, if it has begun. Another run's folder is refused, unless that run saved no weights."""
-        if not (self.path / _RECORD).exists():
-            return None
-        try:
-            record = RunRecord.model_validate_json((self.path / _RECORD).read_bytes())
-        except ValidationError as error:
-            raise UserError(f"{self.path / _RECORD} is not the record of a Tandem run. Give another --out.") from error
+    def open(self, identity: dict[str, Any]) -> None:
+        """Finds this run's record, if it has begun. Another run's folder is refused, unless it has no weights."""
+        self.identity, record = identity, self.read_record()
+        if record is None:
+            return
         differences = [name for name, value in identity.items() if record.identity.get(name) != value]
-        if not (self.path / WEIGHTS).exists():
-            if differences or record.finished:
-                self.clear_resume_state()
-                return None
+        if not (self.path / WEIGHTS).exists() and (differences or record.finished):
+            (self.path / DESCRIPTION).unlink(missing_ok=True)
+            shutil.rmtree(self._resume, ignore_errors=True)
         elif differences:
             raise UserError(
                 f"{self.path} holds another run, which differs in: {', '.join(differences)}. "
                 f"Give another --out, with --init {self.path} if you want to start from that model."
             )
-        return record
+        else:
+            self.record = record
+
+    def read_record(self) -> RunRecord | None:
+        if not (self.path / RECORD).exists():
+            return None
+        try:
+            return RunRecord.model_validate_json((self.path / RECORD).read_bytes())
+        except ValidationError as error:
+            raise UserError(f"{self.path / RECORD} is not the record of a Tandem run. Give another --out.") from error
 
     def write_record(self, record: RunRecord) -> None:
         self.record = record
-        write_atomically(self.path / _RECORD, record.model_dump_json(indent=2) + "\n")
-        self._resume.mkdir(exist_ok=True)
+        write_atomically(self.path / RECORD, record.model_dump_json(indent=2) + "\n")
 
     def write_dropped(self, dropped: Iterable[DroppedPair]) -> None:
-        rows = [DroppedPair._fields, *dropped]
-        write_atomically(self.path / "dropped.tsv", "".join("\t".join(map(_cell, row)) + "\n" for row in rows))
+        with atomic_writer(self.dropped) as stream:
+            for row in chain([DroppedPair._fields], dropped):
+                stream.write(("\t".join(map(_cell, row)) + "\n").encode())
 
-    def clear_resume_state(self) -> None:
+    def finish(self, finished: Finished) -> None:
+        assert self.record
+        self.write_record(self.record.model_copy(update={"finished": finished}))
         shutil.rmtree(self._resume, ignore_errors=True)
 
     def _is_empty(self) -> bool:
-        leftovers = {_LOCK, f".{_RECORD}{PARTIAL_SUFFIX}"}
+        leftovers = {_LOCK, f".{RECORD}{PARTIAL_SUFFIX}"}
         return self.path.is_dir() and all(entry.name in leftovers for entry in self.path.iterdir())
 
 

@@ -1,16 +1,20 @@
 """Encoded sentences in two flat arrays, which take little memory and batch without a Python loop."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 
+from tandem_mt.corpus.stored import blocks, places_after, spooled
 from tandem_mt.vocab.reserved import EOS, PAD
 from tandem_mt.vocab.vocabulary import Vocabulary
 
-_BLOCK = 50_000
+
+def encode_corpus(sentences: Iterable[str], vocabulary: Vocabulary, language: int) -> np.ndarray:
+    """The `ids` of `Sentences`, on the disk. SentencePiece shares each block among the cores."""
+    return spooled((Sentences.encode(block, vocabulary, language).ids for block in blocks(sentences)), np.int32)
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,17 @@ class Sentences:
     starts: np.ndarray
 
     @classmethod
-    def encode(cls, sentences: Sequence[str], vocabulary: Vocabulary, language: int) -> Self:
-        blocks = (vocabulary.encode(sentences[i : i + _BLOCK], language) for i in range(0, len(sentences), _BLOCK))
-        return cls.of(np.fromiter(chain.from_iterable([*ids, EOS] for block in blocks for ids in block), np.int32))
+    def encode(cls, sentences: Iterable[str], vocabulary: Vocabulary, language: int) -> Self:
+        encoded = vocabulary.encode(sentences, language)
+        return cls.of(np.fromiter(chain.from_iterable([*ids, EOS] for ids in encoded), np.int32))
 
     @classmethod
     def of(cls, ids: np.ndarray) -> Self:
-        return cls(ids, np.concatenate([[0], np.flatnonzero(ids == EOS) + 1]))
+        return cls(ids, places_after(ids, EOS))
+
+    def decode(self, vocabulary: Vocabulary) -> list[str]:
+        ids = self.ids.tolist()
+        return [vocabulary.decode(ids[start : end - 1]) for start, end in pairwise(self.starts.tolist())]
 
     def __len__(self) -> int:
         return len(self.starts) - 1

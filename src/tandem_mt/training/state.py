@@ -72,19 +72,15 @@ class TrainingState:
             yield list(self.networks.generators)
 
     def save(self, path: Path, position: Position) -> None:
-        tensors = {"random:cpu": torch.get_rng_state()}
-        if self.device.place.type == "cuda":
-            tensors["random:cuda"] = torch.cuda.get_rng_state()
+        tensors: dict[str, torch.Tensor] = {}
         for owner, learner in self.learners.items():
             tensors |= {f"{owner}:{name}": tensor.cpu() for name, tensor in learner.state().items()}
+        path.parent.mkdir(exist_ok=True)
         write_atomically(path, save(tensors, {"position": position.model_dump_json()}))
 
     def restore(self, path: Path) -> None:
         """The state must already be equipped for the stage at which it was saved."""
         tensors = load_file(path)
-        torch.set_rng_state(tensors["random:cpu"])
-        if self.device.place.type == "cuda" and "random:cuda" in tensors:
-            torch.cuda.set_rng_state(tensors["random:cuda"])
         for owner, learner in self.learners.items():
             learner.restore(
                 {key.split(":")[1]: tensor for key, tensor in tensors.items() if key.split(":")[0] == owner}

@@ -17,6 +17,7 @@ from tandem_mt.translation.batching import batches_by_length
 from tandem_mt.vocab.reserved import PAD
 
 _BATCH_PIECES = 4_000
+_SAMPLES = 200
 _FAULTY_SHARE = 0.5  # Of the outputs, beyond what real text shows
 _FAULTS = {"copy_rate": "copies its input", "wrong_language": "answers in the wrong language"}
 
@@ -25,6 +26,7 @@ class Verdict(NamedTuple):
     score: float  # The mean of BLEU and chrF over the directions: BLEU alone is noisy on few sentences
     fault: str | None
     figures: dict[str, dict[str, float]]  # By direction, such as "de-en"
+    samples: dict[str, dict[str, Sequence[str]]]  # By direction: some `sources`, `outputs` and `references`
 
 
 class Validation:
@@ -43,9 +45,10 @@ class Validation:
             for to in blueprint.description.targets
         }
         self._scorers = {to: Scorer([self._sides[to if self._paired else 1 - to]]) for to in self._usual}
+        self._copied = {to: self._scorers[to].score(self._sides[1 - to]) for to in self._usual if self._paired}
 
     def __call__(self, generators: Sequence[Generator]) -> Verdict:
-        codes, figures, fault = self._blueprint.description.languages, {}, None
+        codes, figures, samples, fault = self._blueprint.description.languages, {}, {}, None
         scores: list[float] = []
         for to, usual in self._usual.items():
             sources = self._sides[1 - to]
@@ -58,9 +61,12 @@ class Validation:
             scores += quality.values()
             if self._paired:
                 quality["loss"] = self._loss(generators[to], to)
-            prefix = "" if self._paired else "round_trip_"
-            figures[f"{codes[1 - to]}-{codes[to]}"] = {prefix + name: value for name, value in quality.items()} | guards
-        return Verdict(fmean(scores), fault, figures)
+                quality |= {f"copied_{name}": value for name, value in self._copied[to].items()}
+            direction, prefix = f"{codes[1 - to]}-{codes[to]}", "" if self._paired else "round_trip_"
+            figures[direction] = {prefix + name: value for name, value in quality.items()} | guards
+            texts = {"sources": sources, "outputs": outputs, "references": self._sides[to] if self._paired else []}
+            samples[direction] = {name: even_sample(text, _SAMPLES) for name, text in texts.items()}
+        return Verdict(fmean(scores), fault, figures, samples)
 
     def _wrong_language(self, sentences: Sequence[str], language: int) -> float:
         odds = self._guesser.log_odds(sentences)

@@ -1,6 +1,6 @@
 """One direction of a model, as the engine that the pipeline hands its sentences to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from tandem_mt.corpus.casing import Casing
@@ -9,6 +9,9 @@ from tandem_mt.translation.batching import batches_by_length
 from tandem_mt.translation.engine import Hypothesis
 from tandem_mt.translation.search import Output, Search
 from tandem_mt.vocab.reserved import EOS
+
+_WIDENINGS = 1, 4, 16
+_WIDEST = 400
 
 
 class Direction:
@@ -31,14 +34,25 @@ class Direction:
         return len(self._blueprint.vocabulary.encode([sentence], 1 - self._to)[0])
 
     def translate(self, sentences: Sequence[str], nbest: int) -> list[list[Hypothesis]]:
-        beam = max(self._beam, nbest)
+        """Several hypotheses may spell one text in different pieces, so the beam widens until enough texts differ."""
         sources = self._blueprint.vocabulary.encode(sentences, 1 - self._to)
+        translations: list[list[Hypothesis]] = [[] for _ in sentences]
+        for widening in _WIDENINGS:
+            lacking = [place for place, found in enumerate(translations) if len(found) < nbest]
+            for i, outputs in self._outputs([sources[place] for place in lacking], min(_WIDEST, nbest * widening)):
+                distinct: dict[str, Hypothesis] = {}
+                for hypothesis in map(self._hypothesis, outputs):
+                    distinct.setdefault(hypothesis.text, hypothesis)
+                translations[lacking[i]] = list(distinct.values())[:nbest]
+        return translations
+
+    def _outputs(self, sources: list[list[int]], count: int) -> Iterable[tuple[int, list[Output]]]:
+        if not sources:
+            return ()
+        beam = max(self._beam, count)
         batches = list(batches_by_length(sources, self._blueprint, self._to, self._search.batch_pieces // beam))
         places = [place for batch in batches for place in batch.places]
-        translations: list[list[Hypothesis]] = [[] for _ in sentences]
-        for place, outputs in zip(places, self._search(batches, beam, nbest, self._length_penalty), strict=True):
-            translations[place] = [self._hypothesis(output) for output in outputs]
-        return translations
+        return zip(places, self._search(batches, beam, count, self._length_penalty), strict=True)
 
     def _hypothesis(self, output: Output) -> Hypothesis:
         finished = output.ids[-1:] == [EOS]

@@ -48,6 +48,26 @@ def translate_lines(
     return translations
 
 
+def joined(lines: Sequence[Translation], gaps: Sequence[str]) -> Translation:
+    """Several lines' translations as one, with `gaps` between them."""
+    candidates = [
+        _merged(chosen, "".join(line.text + gap for line, gap in zip(chosen, [*gaps, ""], strict=True)))
+        for chosen in _by_rank([[line, *line.alternatives] for line in lines])
+    ]
+    return _with_alternatives(candidates)
+
+
+def _by_rank(choices: Sequence[Sequence[Translation]]) -> Iterator[list[Translation]]:
+    """Each part's best choice, then each one's second best, and so on."""
+    for rank in range(max(map(len, choices), default=1)):
+        yield [options[min(rank, len(options) - 1)] for options in choices]
+
+
+def _merged(parts: Sequence[Translation], text: str) -> Translation:
+    score = sum(part.score for part in parts) / max(1, len(parts))
+    return Translation(text, score, tuple(dict.fromkeys(flag for part in parts for flag in part.flags)))
+
+
 def _finish_plain(line: str, hypothesis: Hypothesis, length_ratio: float) -> Translation:
     if "<" in hypothesis.text or PLACEHOLDER.search(hypothesis.text):
         return _finish(Segment(Numbered(Masked(line)), in_capitals=False, is_piece=False), hypothesis, length_ratio)
@@ -68,19 +88,12 @@ def _finish(segment: Segment, hypothesis: Hypothesis, length_ratio: float) -> Tr
 
 
 def _candidates(parts: list[Part], answers: Iterator[list[Hypothesis]], length_ratio: float) -> list[Translation]:
-    """The line made of each segment's best hypothesis, then of each one's second best, and so on."""
     choices = [
         [_finish(part, hypothesis, length_ratio) for hypothesis in next(answers)]
         for part in parts
         if isinstance(part, Segment)
     ]
-    candidates = []
-    for rank in range(max(map(len, choices), default=1)):
-        chosen = [options[min(rank, len(options) - 1)] for options in choices]
-        score = sum(sentence.score for sentence in chosen) / max(1, len(chosen))
-        flags = tuple(dict.fromkeys(flag for sentence in chosen for flag in sentence.flags))
-        candidates.append(Translation(_rejoin(parts, (sentence.text for sentence in chosen)), score, flags))
-    return candidates
+    return [_merged(chosen, _rejoin(parts, (sentence.text for sentence in chosen))) for chosen in _by_rank(choices)]
 
 
 def _rejoin(parts: list[Part], translated: Iterator[str]) -> str:

@@ -9,7 +9,7 @@ from tandem_mt.corpus.lines import Pair
 from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike
 from tandem_mt.model.cache import ctranslate2_copy
-from tandem_mt.model.folder import ModelFolder
+from tandem_mt.model.opening import open_model
 from tandem_mt.translation.direction import Direction
 from tandem_mt.translation.glossary import Glossary
 from tandem_mt.translation.pipeline import Translation, translate_lines
@@ -33,7 +33,7 @@ class Translator:
     def __init__(self, model: PathLike, *, engine: str = "int8") -> None:
         if engine not in ENGINES:
             raise UserError(f"There is no engine {engine!r}. Choose one of: {', '.join(ENGINES)}.")
-        self.folder = ModelFolder(model)
+        self.folder = open_model(model)
         self._engine = engine if self.folder.blueprint.description.network.kind == "transformer" else "pytorch"
         self._searches: dict[int, Search] = {}
         self._directions: dict[tuple[int, int], Direction] = {}

@@ -18,7 +18,7 @@ class Subwords:
     suffix = "model"
 
     def __init__(self, content: bytes) -> None:
-        self.content = content
+        self.content = self.sentencepiece_model = content
         self._processor = SentencePieceProcessor(model_proto=content)
         self.pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
 

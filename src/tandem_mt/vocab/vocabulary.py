@@ -7,7 +7,9 @@ from typing import Literal, Protocol, Self
 
 from pydantic import Field
 
+from tandem_mt.errors import UserError
 from tandem_mt.settings import Settings
+from tandem_mt.vocab.marian import MarianSubwords
 from tandem_mt.vocab.reserved import CONTROL_PIECES, EOS, RESERVED, STARTS, escape, unescape
 from tandem_mt.vocab.subwords import Subwords
 
@@ -15,7 +17,7 @@ _SAMPLE_CHARACTERS = 10_000_000  # Of each language. More text hardly changes th
 
 
 class VocabularySettings(Settings):
-    kind: Literal["joint", "split", "words"] = "joint"
+    kind: Literal["joint", "split", "words", "marian"] = "joint"
     size: int = Field(8000, ge=700, description="The most pieces, both languages together")
     first_share: float = Field(0.5, ge=0.45, le=0.75, description="The first language's part of a divided table")
     algorithm: Literal["bpe", "unigram"] = "bpe"
@@ -27,6 +29,7 @@ class Segmenter(Protocol):
 
     suffix: str
     content: bytes
+    sentencepiece_model: bytes  # Empty if it is not one
     pieces: list[str]
 
     def __init__(self, content: bytes) -> None: ...
@@ -42,11 +45,13 @@ class Vocabulary:
     def __init__(self, settings: VocabularySettings, segmenters: Sequence[Segmenter]) -> None:
         self.settings = settings
         self._segmenters = segmenters[0], segmenters[-1]
-        self._shifts = 0, len(segmenters[0].pieces) - RESERVED if len(segmenters) > 1 else 0
+        self._shifts = 0, len(segmenters[0].pieces) - RESERVED if settings.kind in ("split", "words") else 0
         self.size = self._shifts[1] + len(segmenters[-1].pieces)
 
     @classmethod
     def learn(cls, settings: VocabularySettings, texts: Sequence[Sequence[str]]) -> Self:
+        if settings.kind == "marian":
+            raise UserError("A marian vocabulary cannot be learnt. It comes with the OPUS-MT model that --init names.")
         samples = [_sample(sentences) for sentences in texts]
         if settings.kind == "joint":
             return cls(settings, [Subwords.learn(samples[0] + samples[1], settings.size, settings.algorithm)])
@@ -65,6 +70,8 @@ class Vocabulary:
             from tandem_mt.vocab.words import Words  # Imported late: it loads a Chinese dictionary.
 
             kind = Words
+        elif settings.kind == "marian":
+            kind = MarianSubwords
         return cls(settings, [kind(read(name)) for name in _file_names(settings, kind.suffix)])
 
     def to_files(self) -> dict[str, bytes]:
@@ -75,7 +82,10 @@ class Vocabulary:
     def pieces(self) -> list[str]:
         """A distinct name for each id."""
         first, second = self._segmenters
-        return first.pieces if first is second else first.pieces + [f"{piece} 2" for piece in second.pieces[RESERVED:]]
+        return first.pieces + [f"{piece} 2" for piece in second.pieces[RESERVED:] if self._shifts[1]]
+
+    def sentencepiece_model(self, language: int) -> bytes:
+        return self._segmenters[language].sentencepiece_model
 
     def start(self, language: int) -> int:
         return STARTS[language if self.settings.steered else 0]

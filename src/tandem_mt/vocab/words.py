@@ -24,6 +24,7 @@ def _words(sentence: str) -> Iterator[str]:
 
 class Words:
     suffix = "json"
+    sentencepiece_model = b""
 
     def __init__(self, content: bytes) -> None:
         self.content = content

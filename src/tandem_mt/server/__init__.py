@@ -1,0 +1,1 @@
+"""`tandem serve`: LibreTranslate's API, and a page for people."""

@@ -1,0 +1,38 @@
+"""The results of preparation, kept so that a resumed run and a run's other processes need not work them out again."""
+
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from tandem_mt.errors import UserError
+from tandem_mt.files import PARTIAL_SUFFIX, atomic_writer
+
+Arrays = dict[str, np.ndarray]
+
+
+class Memo:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._unsaved: dict[str, Arrays] = {}
+
+    def recall(self, name: str, work_out: Callable[[], Arrays]) -> Arrays:
+        """Nothing is written before `save`, so that a run which is refused leaves nothing behind."""
+        if not (entry := self._folder / name).exists():
+            return self._unsaved.setdefault(name, work_out())
+        try:
+            return {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in entry.glob("*.npy")}
+        except (ValueError, EOFError) as error:
+            raise UserError(f"{entry} is damaged. Delete it, and it will be made again.") from error
+
+    def save(self) -> None:
+        while self._unsaved:
+            name, arrays = self._unsaved.popitem()
+            draft = self._folder / f".{name}{PARTIAL_SUFFIX}"
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            for key, array in arrays.items():
+                with atomic_writer(draft / f"{key}.npy") as stream:
+                    np.save(stream, array)
+            draft.rename(self._folder / name)
