@@ -95,8 +95,8 @@ CASES = {
     "3000-pairs": Case("--time 4m", first_3000),
     "noisy": Case("--time 2m", noisy),
     "twin-gan": Case("--recipe twin-gan --time 10m --set keep_stages=true"),
-    "lstm": Case("--recipe twin-gan --steps 1500 --set network.kind=lstm --set keep_stages=true"),
-    "chinese": Case("--steps 2000", corpus="tatoeba-zh-en", languages=("zh", "en")),
+    "lstm": Case("--recipe twin-gan --steps 1100 --set network.kind=lstm --set keep_stages=true"),
+    "chinese": Case("--steps 1500", corpus="tatoeba-zh-en", languages=("zh", "en")),
     "iwslt14": Case("--steps 4400", corpus="iwslt14", scoring="--tokenised --lowercase"),
     "tatoeba": Case("--time 90s", corpus="tatoeba-de-en"),
     "tatoeba-wider": Case("--time 90s --set network.width=192 --set network.feed_forward=512", corpus="tatoeba-de-en"),
@@ -105,8 +105,8 @@ CASES = {
     ),
     "cyclegn-paper-permuted": Case(_SMALL_CYCLEGN, unpaired("permuted"), scoring="--lowercase"),
     "cyclegn-paper-non-intersecting": Case(_SMALL_CYCLEGN, unpaired("non-intersecting"), scoring="--lowercase"),
-    "cyclegn-permuted": Case("--time 3m", unpaired("permuted"), scoring="--lowercase"),
-    "cyclegn-non-intersecting": Case("--time 6m", unpaired("non-intersecting"), scoring="--lowercase"),
+    "cyclegn-permuted": Case("--steps 1500", unpaired("permuted"), scoring="--lowercase"),
+    "cyclegn-non-intersecting": Case("--steps 1500", unpaired("non-intersecting"), scoring="--lowercase"),
 }
 
 

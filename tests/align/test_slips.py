@@ -50,6 +50,7 @@ def test_a_corpus_reviewed_in_parts_has_its_faults_placed_in_the_right_file(monk
         [("a", zip(sources[:3000], targets, strict=False)), ("b", zip(sources[3000:], targets[3000:], strict=True))]
     )
     assert ("b", 1201) in [(bad.file, bad.record) for bad in sifting.dropped_pairs(given, sift(given))]
+    assert sift(given, deadline=0)[4200] == KEPT
     with pytest.raises(UserError, match=r"In b, .* line (99\d|1,0[01]\d)"):
         sift(
             PairFiles.of(

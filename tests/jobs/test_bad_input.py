@@ -19,6 +19,7 @@ def refused(tandem, tmp_path, monkeypatch):
     write_pairs(tmp_path, TRAIN_PAIRS[:200])
     write_lines(tmp_path / "short.en", ["dog"] * 199)
     (tmp_path / "latin.de").write_bytes(b"a\nb\ncaf\xe9\n")
+    (tmp_path / "old-mac.de").write_bytes(b"Hund\rKatze\r")
     (tmp_path / "empty").touch()
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "mine.txt").write_text("keep")
@@ -94,6 +95,7 @@ def test_a_side_that_slips_is_found(refused, tmp_path):
         ("translate {} --beam 0", "from 1 to 100"),
         ("translate {} -i train.de -o train.de", "would be overwritten"),
         ("translate {} -i latin.de -o train.en", "latin.de, line 3"),
+        ("translate {} -i old-mac.de", "CR alone"),
         ("translate {} -i train.de -o nowhere/out", "Cannot write"),
         ("evaluate {} --parallel train.en train.de", "swapped"),
         (TRAIN + "--parallel train.en train.de --init {}", "seem swapped"),

@@ -71,6 +71,13 @@ def test_a_stopped_run_ends_with_the_weights_of_an_unbroken_one(
     assert not (tmp_path / "broken" / "resume").exists()
 
 
+def test_the_time_of_an_earlier_sitting_counts(tmp_path, pair_files, monkeypatch):
+    stop_after(monkeypatch, {3})
+    with pytest.raises(Interrupted):
+        train_small(tmp_path / "m", parallel=pair_files, steps=None, time="2h", started=time.monotonic() - 3600)
+    assert train_small(tmp_path / "m", parallel=pair_files, steps=None, time="1h").folder.standing.step == 3
+
+
 def test_a_resumed_run_does_not_prepare_again(tmp_path, pair_files, monkeypatch):
     stop_after(monkeypatch, {3})
     with pytest.raises(Interrupted):

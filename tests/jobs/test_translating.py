@@ -57,6 +57,7 @@ def test_a_model_trained_without_spans_carries_them_and_a_glossary(trained):
         "dog {user} red small",
         "cat 1,204.07 blue",
     ]
+    assert trained.translate(["\x1b[32mHund rot\x1b[0m"])[0].count("\x1b[32m") == 1
     assert trained.translate(["rot Hund klein"], glossary={"Hund": "hound"}) == ["red hound small"]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tandem_mt import Translator
+from tandem_mt import Translator, report
 from tandem_mt.corpus.lines import read_lines
 
 
@@ -16,3 +16,8 @@ def test_it_translates_as_it_did(tmp_path, name, engine):
     translator = Translator(shutil.copytree(stored, tmp_path / "model"), engine=engine)
     rows = [line.split("\t") for line in read_lines(stored.with_suffix(".tsv"))]
     assert [translator.translate([source], to=to)[0] for to, source, _ in rows] == [expected for *_, expected in rows]
+
+
+def test_its_run_can_still_be_read(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format-1/lstm", tmp_path / "model")
+    assert "Step 400 (kept)" in report(folder).read_text(encoding="utf-8")

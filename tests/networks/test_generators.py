@@ -65,10 +65,11 @@ def test_a_greedy_roll_out_feeds_what_the_parallel_pass_finds_likeliest(name):
     state = generator.encode(source)
 
     def ending_in_turn(step):
+        step.logits[:, 0] = -torch.inf  # The end token's column
         return greedy(step).masked_fill(step.rows // 2 < step.position, EOS)
 
     fed = roll_out(generator, state, 1, ending_in_turn, limit=12)
-    columns = (generator.read(state, fed, 1) @ generator.output_table(1).T).argmax(2)
+    columns = (generator.read(state, fed, 1) @ generator.output_table(1).T)[:, :, 1:].argmax(2) + 1
     chosen = (fed != PAD) & (fed != EOS)
     assert chosen.sum() > 10
     assert torch.equal(generator.languages[1].pieces[columns][chosen], fed[chosen])

@@ -54,8 +54,8 @@ def test_a_libretranslate_client_works_unchanged(address):
     assert client.translate("dog runs big", "auto", "de") == "Hund läuft groß"
     assert client.detect("Katze schläft klein")[0]["language"] == "de"
     assert client.languages() == [
-        {"code": "en", "name": "English", "targets": ["de"]},
         {"code": "de", "name": "German", "targets": ["en"]},
+        {"code": "en", "name": "English", "targets": ["de"]},
     ]
 
 

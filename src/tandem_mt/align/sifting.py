@@ -1,6 +1,8 @@
 """All the cleaning of pairs: the cheap filters, then the alignment model on what they leave."""
 
 import logging
+import math
+import time
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -28,15 +30,24 @@ class DroppedPair(NamedTuple):
 
 
 def sift(
-    given: PairFiles, clean: bool = True, on_review: Callable[[list[Pair], Review], None] | None = None
+    given: PairFiles,
+    clean: bool = True,
+    on_review: Callable[[list[Pair], Review], None] | None = None,
+    deadline: float = math.inf,
 ) -> np.ndarray:
-    """Each pair's reason to be dropped, or `KEPT`. Without `clean`, only pairs with an empty side go."""
+    """Each pair's reason to be dropped, or `KEPT`. Without `clean`, only pairs with an empty side go.
+
+    After `deadline`, a reading of `time.monotonic`, no further part is given to the alignment model.
+    """
     first, second = (side.sizes for side in given.pairs.sides)
     reasons = judge_pairs(given.pairs) if clean else np.where(np.minimum(first, second) > 1, KEPT, EMPTY)
     left = _refuse_none(reasons, given)
     parts = np.array_split(left, min(len(left), 1 + (first + second)[left].sum() // PART_BYTES))
     slipped = 0
     for number, part in enumerate(parts, 1):
+        if number > 1 and time.monotonic() > deadline:
+            log.warning(f"The budget left time to align {number - 1} of {len(parts)} parts. The rest is only filtered.")
+            break
         if len(parts) > 1:
             log.info(f"Aligning words: part {number} of {len(parts)}")
         review = review_pairs(pairs := list(given.pairs.take(part)))

@@ -71,6 +71,8 @@ def line_blocks(stream: BufferedIOBase, name: str) -> Iterator[list[str]]:
             block = _decode(whole, name, lines_read)
             lines_read += len(block)
             yield block
+    if not lines_read and rest.count(b"\r") > 1:
+        raise UserError(f"{name} ends its lines with CR alone. Save it with LF or CRLF line ends.")
     if rest:
         yield _decode(rest, name, lines_read)
 

@@ -36,7 +36,7 @@ def _download(name: str) -> Path:
         if not (folder / "model.safetensors").exists():
             snapshot_download(name, allow_patterns=["pytorch_model.bin"])
     except Exception as error:  # Its errors have no common base.
-        reason = str(error).strip().partition("\n")[0]
+        reason = str(error.__cause__ or error).strip().partition("\n")[0]
         raise UserError(f"{name} is no folder here, and could not be downloaded from the hub: {reason}") from error
     return folder
 

@@ -79,7 +79,7 @@ class AttentionLstm(Generator):
         )
         self.bridge = nn.Linear(hidden, hidden)
         self.decoder = nn.ModuleList(
-            nn.LSTM(2 * hidden if i else width, hidden, batch_first=True) for i in range(settings.decoder_layers)
+            nn.LSTM(hidden if i else width, hidden, batch_first=True) for i in range(settings.decoder_layers)
         )
         self.score = DotScore() if settings.attention == "dot" else AdditiveScore(hidden)
         self.combine = nn.Linear(2 * hidden, width, bias=False)
@@ -101,11 +101,13 @@ class AttentionLstm(Generator):
 
     def decode(self, state: State, inputs: Tensor) -> tuple[Tensor, State]:
         source, past = state.source, {}
-        states = self.dropout(self.embedding(inputs) * self.scale)
+        fed = self.embedding(inputs) * self.scale
         for i, layer in enumerate(self.decoder):
-            states, (hidden, cell) = layer(states, (state.past[f"hidden{i}"][None], state.past[f"cell{i}"][None]))
+            memory = state.past[f"hidden{i}"][None], state.past[f"cell{i}"][None]
+            states, (hidden, cell) = layer(self.dropout(fed), memory)
             past[f"hidden{i}"], past[f"cell{i}"] = hidden[0], cell[0]
             if i == 0:
                 attended = context(self.score(states, source["keys"]), source["bias"], source["encoded"])
-            states = self.dropout(torch.cat([states, attended], 2))
-        return self.combine(states), State(source, past, state.position + inputs.shape[1])
+            fed = states + attended  # Joining them instead would make the next layer half as large again.
+        output = self.combine(self.dropout(torch.cat([states, attended], 2)))
+        return output, State(source, past, state.position + inputs.shape[1])

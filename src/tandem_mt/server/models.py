@@ -29,7 +29,7 @@ class Models:
         for translator in translators:
             description, profile = translator.folder.blueprint.description, translator.folder.blueprint.profile
             self._guessers.append((description.languages, LanguageGuesser.from_json(profile.guesser)))
-            for to in description.targets:
+            for to in reversed(description.targets):  # The direction that `train` was given comes first.
                 source, target = direction = translator.languages(description.languages[to])
                 if (other := self._translators.setdefault(direction, translator)) is not translator:
                     raise UserError(

@@ -69,10 +69,10 @@ class Corpus:
         )
 
 
-def prepare_corpus(inputs: Inputs, settings: DataSettings, seed: int, memo: Memo) -> Corpus:
+def prepare_corpus(inputs: Inputs, settings: DataSettings, seed: int, memo: Memo, deadline: float) -> Corpus:
     corpus, rng = Corpus(inputs.paired.pairs, inputs.texts, inputs.dictionary, inputs.valid), random.Random(seed)
     if inputs.paired.names:
-        sifted = memo.recall("sifted", lambda: _sifted(inputs.paired, settings, random.Random(seed)))
+        sifted = memo.recall("sifted", lambda: _sifted(inputs.paired, settings, random.Random(seed), deadline))
         corpus.reasons = sifted["reasons"]
         corpus.pairs = corpus.pairs.take(np.flatnonzero(corpus.reasons == KEPT))
         if not inputs.valid:
@@ -88,13 +88,13 @@ def prepare_corpus(inputs: Inputs, settings: DataSettings, seed: int, memo: Memo
     return corpus
 
 
-def _sifted(given: PairFiles, settings: DataSettings, rng: random.Random) -> Arrays:
+def _sifted(given: PairFiles, settings: DataSettings, rng: random.Random, deadline: float) -> Arrays:
     variants: list[tuple[Pair, Pair]] = []
 
     def add_variants(pairs: list[Pair], review: Review) -> None:
         variants.extend(pairs_with_placeholders(pairs, review, settings.placeholders, len(given.pairs), rng))
 
-    reasons = sift(given, settings.clean, add_variants)
+    reasons = sift(given, settings.clean, add_variants, deadline)
     return {"reasons": reasons, "variants": np.frombuffer(json.dumps(variants).encode(), np.uint8)}
 
 

@@ -1,6 +1,8 @@
 """From a request to encoded data, a recipe with nothing left open, and a model folder that lacks only weights."""
 
 import json
+import math
+import time
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -19,6 +21,8 @@ from tandem_mt.training.recipe import Recipe, Table, checked, laid_over
 from tandem_mt.training.run_folder import RunFolder, RunRecord
 from tandem_mt.training.teacher import Teacher
 from tandem_mt.vocab.vocabulary import Vocabulary
+
+_TIME_SHARE = 0.25  # Of a budget in time: the most that a teacher may take, and the most that cleaning may
 
 
 @dataclass(frozen=True)
@@ -56,8 +60,8 @@ def prepare(request: Request, run: RunFolder, device: Device) -> Prepared:
     """Nothing is written until all has succeeded, and nothing that an earlier sitting wrote is worked out again."""
     asked, inputs, parent = checked(request.asked), request.inputs, request.parent
     if request.teacher:
-        inputs = request.teacher.lessons(inputs, request.budget, run.memo)
-    corpus = prepare_corpus(inputs, asked.data, request.seed, run.memo)
+        inputs = request.teacher.lessons(inputs, _deadline(request.budget), run.memo)
+    corpus = prepare_corpus(inputs, asked.data, request.seed, run.memo, _deadline(request.budget))
     dial = Dial.read(corpus, 1 + request.both, device, asked)
     if request.teacher:
         dial = replace(dial, teacher=request.teacher.translator.folder.blueprint.description.network)
@@ -81,3 +85,7 @@ def prepare(request: Request, run: RunFolder, device: Device) -> Prepared:
         blueprint.write(run.path)
     run.memo.save()
     return Prepared(data, blueprint, recipe, dial, budget)
+
+
+def _deadline(budget: Budget | None) -> float:
+    return time.monotonic() + _TIME_SHARE * budget.amount if budget and budget.unit == "seconds" else math.inf

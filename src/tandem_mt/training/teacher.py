@@ -9,13 +9,11 @@ from itertools import chain
 from tandem_mt.corpus.inputs import Inputs, PairFiles
 from tandem_mt.corpus.lines import Pair, tidy
 from tandem_mt.corpus.stored import Pairs, Text, blocks
-from tandem_mt.training.budget import Budget
 from tandem_mt.training.memo import Arrays, Memo
 from tandem_mt.translation.translator import Translator
 
 log = logging.getLogger(__name__)
 
-_TIME_SHARE = 0.25  # Of a budget in time, the most that the teacher may take
 _BLOCK = 500
 
 
@@ -24,13 +22,15 @@ class Teacher:
     translator: Translator
     to: str
 
-    def lessons(self, inputs: Inputs, budget: Budget | None, memo: Memo) -> Inputs:
-        """`inputs` with the teacher's translations of its first language as the only training text."""
-        seconds = _TIME_SHARE * budget.amount if budget and budget.unit == "seconds" else float("inf")
+    def lessons(self, inputs: Inputs, deadline: float, memo: Memo) -> Inputs:
+        """`inputs` with the teacher's translations of its first language as the only training text.
+
+        It stops translating at `deadline`, a reading of `time.monotonic`.
+        """
 
         def translated() -> Arrays:
             sources = Text.of(filter(None, chain(inputs.texts[0], inputs.paired.pairs.sides[0]))).distinct()
-            first, second = Pairs.of(self._translate(sources, time.monotonic() + seconds)).sides
+            first, second = Pairs.of(self._translate(sources, deadline)).sides
             log.info(f"The teacher translated {len(first):,} of {len(sources):,} sentences")
             return {"sources": first.content, "targets": second.content}
 

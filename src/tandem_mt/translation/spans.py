@@ -20,6 +20,7 @@ _FIELD = "|".join(
         rf"%(?:\d{{1,2}}\$|\(\w{{1,100}}\)){_PRINTF_TYPE}",
         r"\{\{[^{}]{0,200}\}\}|\{%[^{}]{0,200}%\}|[$%#]?\{[^{}\s,]{1,100}(?:, ?\w{1,20}){0,2}\}",
         UNNUMBERED_FIELD,
+        r"\x1b\[[0-9;]{0,30}m",  # A terminal's colour
         r"(?<!\d)%\d{1,2}|%%|\$\(\w{1,100}\)|\$[A-Za-z_][A-Za-z0-9_]*|\\[nrt]",
     ]
 )
@@ -38,7 +39,7 @@ _PICTOGRAPH = "\u2600-\u27bf\u2b50\u2b55\U0001f000-\U0001faff"
 _EMOJI = f"[{_PICTOGRAPH}][{_PICTOGRAPH}\u200d\ufe0f\U000e0020-\U000e007f]*"
 _VERBATIM = re.compile(f"{TAG}|{ENTITY}|{_FIELD}|(?<![{_LATIN}0-9])(?:{_ADDRESS})|{_EMOJI}|[{PLACEHOLDERS}]")
 # Looking for these first is many times quicker than the full patterns.
-_VERBATIM_SIGN = re.compile(rf"[<&%{{$@/\\.{_PICTOGRAPH}{PLACEHOLDERS}](?:(?<!\.)|\w)")
+_VERBATIM_SIGN = re.compile(rf"[\x1b<&%{{$@/\\.{_PICTOGRAPH}{PLACEHOLDERS}](?:(?<!\.)|\w)")
 _DIGIT = re.compile(r"\d")
 
 _NUMBER = re.compile(

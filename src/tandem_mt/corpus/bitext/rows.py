@@ -22,8 +22,6 @@ _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 def _head_and_rest(path: Path) -> tuple[list[str], Iterator[str]]:
     lines = stream_lines(path)
     head = list(islice(lines, ROWS_INSPECTED))
-    if len(head) == 1 and head[0].count("\r") > 1:
-        raise UserError(f"{path} ends its lines with CR alone. Save it with LF or CRLF line ends.")
     return head, lines
 
 
