@@ -1,9 +1,10 @@
-"""Time and private memory on large generated corpora (Linux only). Each line joins two short Tatoeba sentences.
+"""CPU time and private memory on large generated corpora (Linux only). Each line joins two short Tatoeba sentences.
 
 pairs-1m, pairs-10m: preparation and 200 updates.
 unpaired-1m: the same million as two unpaired files, whose order `train` discards, for five minutes.
 """
 
+import os
 import random
 import re
 import shutil
@@ -12,7 +13,7 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from harness import TANDEM, journal, options, split
+from harness import TANDEM, options, split
 
 from tandem_mt.corpus.lines import stream_pairs
 
@@ -38,17 +39,16 @@ def measure(given: Namespace, case: str) -> str:
     shutil.rmtree(out := given.runs / case, ignore_errors=True)
     pairs = ["--parallel", first, second, "--steps", "200"]
     data = pairs if case.startswith("pairs") else ["--mono", "de", first, "--mono", "en", second, "--time", "5m"]
-    started, peak = time.perf_counter(), 0
+    started, peak = os.times(), 0
     with subprocess.Popen([*TANDEM, "train", "de", "en", *data, "--out", out]) as process:
         while process.poll() is None:
             private = re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
             peak = max(peak, int(private[1]) if private else 0)
             time.sleep(0.05)
     assert process.returncode == 0
-    first_record = journal(out)[0]
-    preparation = first_record["seconds"] - first_record["tokens"] / first_record["tokens_per_second"]
-    seconds = time.perf_counter() - started
-    return f"{case}: prepared in {preparation:.0f} s, {seconds:.0f} s in all, {peak / 1024:.0f} MB private"
+    ended = os.times()
+    seconds = ended.children_user + ended.children_system - started.children_user - started.children_system
+    return f"{case}: {seconds:.0f} s of CPU time, {peak / 1024:.0f} MB of private memory"
 
 
 if __name__ == "__main__":

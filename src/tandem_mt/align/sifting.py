@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,14 @@ from tandem_mt.align.slips import Slip
 from tandem_mt.corpus.cleaning import EMPTY, KEPT, REASONS, UNRELATED, count_reasons, judge_pairs
 from tandem_mt.corpus.inputs import PairFiles
 from tandem_mt.corpus.lines import Pair
+from tandem_mt.corpus.stored import Pairs
 from tandem_mt.errors import UserError
+from tandem_mt.hardware import usable_cores
 
 log = logging.getLogger(__name__)
 
 PART_BYTES = 15_000_000  # Each part of a corpus gets an alignment model of its own, so that memory stays flat.
+_MOST_PARTS_AT_ONCE = 3
 _TOLERABLE_SLIP = 0.05  # Of the corpus. A short slip in a large corpus is noise like any other.
 
 
@@ -44,13 +48,7 @@ def sift(
     left = _refuse_none(reasons, given)
     parts = np.array_split(left, min(len(left), 1 + (first + second)[left].sum() // PART_BYTES))
     slipped = 0
-    for number, part in enumerate(parts, 1):
-        if number > 1 and time.monotonic() > deadline:
-            log.warning(f"The budget left time to align {number - 1} of {len(parts)} parts. The rest is only filtered.")
-            break
-        if len(parts) > 1:
-            log.info(f"Aligning words: part {number} of {len(parts)}")
-        review = review_pairs(pairs := list(given.pairs.take(part)))
+    for part, (pairs, review) in zip(parts, _reviews(given.pairs, parts, deadline), strict=False):
         if clean:
             reasons[part[review.unrelated]] = UNRELATED
         if clean and (slip := review.slip):
@@ -71,6 +69,18 @@ def sift(
 def dropped_pairs(given: PairFiles, reasons: np.ndarray) -> Iterator[DroppedPair]:
     for place in map(int, np.flatnonzero(reasons != KEPT)):
         yield DroppedPair(*given.pairs[place], REASONS[reasons[place]], *given.origin(place))
+
+
+def _reviews(pairs: Pairs, parts: list[np.ndarray], deadline: float) -> Iterator[tuple[list[Pair], Review]]:
+    with ThreadPoolExecutor(workers := min(usable_cores(), _MOST_PARTS_AT_ONCE)) as pool:
+        for done in range(0, len(parts), workers):
+            if done and time.monotonic() > deadline:
+                log.warning(f"The budget left time to align {done} of {len(parts)} parts. The rest is only filtered.")
+                return
+            if done:
+                log.info(f"Aligning words: {done / len(parts):.0%}")
+            group = [list(pairs.take(part)) for part in parts[done : done + workers]]
+            yield from zip(group, (pool.map if group[1:] else map)(review_pairs, group), strict=True)
 
 
 def _report_slip(slip: Slip, origin: tuple[str, int], tolerable: bool) -> None:

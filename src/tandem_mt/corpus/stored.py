@@ -84,7 +84,9 @@ class Text(Sequence[str]):
         content = self.content.data
         if not isinstance(place, slice):
             return str(content[self._starts[place] : self._ends[place] - 1], "utf-8")
-        bounds = zip(self._starts[place].tolist(), self._ends[place].tolist(), strict=True)
+        starts, ends = self._starts[place], self._ends[place]
+        gaps = np.flatnonzero(starts[1:] != ends[:-1])  # Neighbours are read in one piece.
+        bounds = zip([*starts[:1], *starts[gaps + 1].tolist()], [*ends[gaps].tolist(), *ends[-1:]], strict=True)
         return b"".join([content[start:end] for start, end in bounds]).decode().split("\n")[:-1]
 
     def __iter__(self) -> Iterator[str]:

@@ -1,13 +1,14 @@
 """From a corpus and a recipe, all of a model but its weights."""
 
+import sys
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 
 from tandem_mt.corpus.casing import Casing
 from tandem_mt.corpus.language_id import LanguageGuesser, even_sample
 from tandem_mt.corpus.lines import Pair
+from tandem_mt.corpus.stored import blocks
 from tandem_mt.errors import UserError
 from tandem_mt.model.folder import Blueprint, Description
 from tandem_mt.model.profile import LanguageProfile, TextProfile
@@ -59,7 +60,7 @@ def _profile(sentences: Sequence[str], data: TrainingData, language: int) -> Lan
         seen[part.ids] = True
     sample = even_sample(sentences, _SAMPLE)
     return LanguageProfile(
-        characters="".join(sorted(set(chain.from_iterable(sentences)))),
+        characters=_characters(sentences),
         entities=sorted(common_entities(sample)),
         casing=Casing.learn(sample).to_json(),
         mean_characters=sum(map(len, sample)) / len(sample),
@@ -67,3 +68,10 @@ def _profile(sentences: Sequence[str], data: TrainingData, language: int) -> Lan
         long_sentence=max(_SHORTEST_LONG_SENTENCE, int(np.quantile(lengths, 0.999) * 1.2) if len(lengths) else 0),
         outputs=data.vocabulary.output_pieces(language, np.flatnonzero(seen).tolist()),
     )
+
+
+def _characters(sentences: Sequence[str]) -> str:
+    seen = np.zeros(sys.maxunicode + 1, bool)
+    for block in blocks(sentences):
+        seen[np.frombuffer("".join(block).encode("utf-32-le"), "<u4")] = True
+    return "".join(map(chr, np.flatnonzero(seen)))

@@ -45,6 +45,10 @@ class Journal:
         if self._board:
             self._board.close()
 
+    def begin_stage(self) -> None:
+        """So that no other work counts against its speed."""
+        self._recorded_at = self._said_at = self._clock()
+
     def note(self, batches: Sequence[Batch], losses: list[Loss]) -> None:
         self._tokens += [(batch.target != PAD).sum() for batch in batches]
         for loss in losses:

@@ -60,6 +60,8 @@ class Loop:
         seed = [*self.seed, position.stage]
         mixture = Mixture(stage, data, blueprint.description.targets, recipe.fitting_batches, seed)
         mixture.move_to(position.feeds)
+        if keeper:
+            keeper.journal.begin_stage()
         while (progress := self.team.leaders(schedule.progress(position, keeper.closing_seconds) if keeper else 0)) < 1:
             if keeper and (due := schedule.validations_due(stage, progress)) > position.validations:
                 position.validations = due
