@@ -147,13 +147,13 @@ def test_what_cannot_be_imported_is_named(published, tmp_path, file, change, cau
 QUICK = {"batches.tokens": 300, "optimizer.learning_rate": 0.01, "network.dropout": 0.0, "precision": "float32"}
 
 
-@pytest.mark.parametrize("recipe", ["mle", "twin-gan"])
+@pytest.mark.parametrize("recipe", ["mle", "twin-gan", "twin-gan-paper"])
 def test_a_few_pairs_adapt_it_and_the_result_exports(published, tmp_path, recipe):
     def swapped(text):
         return " ".join({"dog": "cat", "cat": "dog"}.get(word, word) for word in text.split())
 
     files = write_pairs(tmp_path, [(source, swapped(target)) for source, target in TRAIN_PAIRS[:300]])
-    settings = QUICK | {"optimizer.fine_tuning": 0.4}
+    settings = QUICK | {"optimizer.fine_tuning": 0.4, "batches.sentences": 32}
     model = tandem_mt.train(
         "de", "en", parallel=files, init=published[0], out=tmp_path / "m", recipe=recipe, steps=150, settings=settings
     )

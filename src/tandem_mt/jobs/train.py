@@ -57,7 +57,7 @@ def train(
     unfilled = checked(asked)
     parent = _open_parent(init, languages) if init else None
     if parent:
-        asked = shaped_like(parent, asked)
+        asked = shaped_like(parent, asked, settings or {})
     inputs = read_inputs(languages, parallel=parallel, bitext=bitext, mono=mono, valid=valid, dictionary=dictionary)
     _check_data_suits(unfilled, str(recipe_name), inputs)
     return carry_out(Request(inputs, asked, budget, seed, both or bool(mono), parent), out, clock, tensorboard)

@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 import logging
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -23,6 +24,7 @@ from tandem_mt.server.translating import reply_to
 log = logging.getLogger(__name__)
 
 MAX_REQUESTS = 256  # At work at once
+_PORT = re.compile(r":\d+$")
 _PAGE = Path(__file__).parent / "page"
 _PAGE_HEADERS = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 
@@ -35,7 +37,7 @@ class _Gate:
     async def admit(self, request: Request) -> AsyncIterator[dict[str, Any]]:
         """The request's fields. Whatever goes wrong in answering it becomes a refusal."""
         # A web page can reach loopback under a name of its own, and would then count as a local user.
-        if self._is_private and not is_loopback(request.url.hostname or ""):
+        if self._is_private and not is_loopback(_PORT.sub("", request.headers.get("host", "")).strip("[]")):
             raise HTTPException(403, "This server answers only as localhost. Start it with --api-key or --public.")
         if self._at_work >= MAX_REQUESTS:
             raise HTTPException(429, "Too many requests are at work. Try again shortly.", {"Retry-After": "1"})

@@ -145,18 +145,17 @@ def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
     return recipe
 
 
-def shaped_like(parent: ModelFolder, asked: Table) -> Table:
-    """A run with --init keeps its parent's vocabulary and network, all but the dropout."""
+def shaped_like(parent: ModelFolder, asked: Table, settings: Mapping[str, Any]) -> Table:
+    """A run with --init has its parent's vocabulary and network, all but the dropout, whatever the recipe's are."""
     shape = parent.blueprint.description.model_dump(include={"vocabulary", "network"}, exclude={"network": {"dropout"}})
-    for group, fixed in shape.items():
-        for key, value in asked.get(group, {}).items():
-            if fixed.get(key, value) != value:
-                raise UserError(
-                    f"{parent.path} has {group}.{key} = {fixed[key]}, which --init cannot change to {value}. "
-                    "Set it to the model's value."
-                )
+    for key, value in settings.items():
+        group, _, name = key.partition(".")
+        if group in shape and key != "network.dropout" and shape[group].get(name) != value:
+            raise UserError(f"--init takes the {group} of {parent.path} as it is, so {key} cannot be set to {value}.")
+    if "dropout" in asked.get("network", {}):
+        shape["network"]["dropout"] = asked["network"]["dropout"]
     below = {"optimizer": _PUBLISHED_MODEL_OPTIMIZER} if shape["vocabulary"]["kind"] == "marian" else {}
-    return laid_over(laid_over(below, asked), shape)
+    return laid_over(below, asked) | shape
 
 
 def laid_over(below: Table, above: Table) -> Table:

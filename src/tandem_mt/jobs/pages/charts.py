@@ -32,8 +32,8 @@ def chart(
 ) -> Chart:
     """`levels` are dashed lines across it, and `marks` name places along it."""
     with matplotlib.rc_context(_STYLE):
-        figure = Figure(figsize=(5.2, 3.2))
-        axes = figure.add_axes((0.11, 0.15, 0.86, 0.8), xlabel=across)
+        figure = Figure(figsize=(5.2, 3.5))
+        axes = figure.add_axes((0.11, 0.14, 0.85, 0.7), xlabel=across)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         lines = [
             axes.plot(*zip(*points, strict=True), "o-" if len(points) < 30 else "-", ms=4)[0]
@@ -42,7 +42,7 @@ def chart(
         lines += [axes.axhline(level, color="grey", linestyle="--", linewidth=1) for level in levels.values()]
         for name, place in marks.items():
             axes.axvline(place, color="grey", linewidth=0.5)
-            axes.text(place, 0.02, f" {name}", color="grey", rotation=90, transform=axes.get_xaxis_transform())
-        axes.legend(lines, [*curves, *levels])
+            axes.text(place, 0.3, f" {name}", color="grey", transform=axes.get_xaxis_transform())
+        axes.legend(lines, [*curves, *levels], loc="lower left", bbox_to_anchor=(-0.1, 1), ncols=3, fontsize=9)
         figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
     return Chart(title, "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode())
