@@ -92,7 +92,7 @@ _SMALL_CYCLEGN = "--recipe cyclegn-paper --steps 1400 " + " ".join(
 CASES = {
     "multi30k-2m": Case("--time 2m"),
     "multi30k-10m": Case("--time 10m"),
-    "3000-pairs": Case("--time 4m", first_3000),
+    "3000-pairs": Case("--time 3m", first_3000),
     "noisy": Case("--time 2m", noisy),
     "twin-gan": Case("--recipe twin-gan --time 10m --set keep_stages=true"),
     "lstm": Case("--recipe twin-gan --steps 1100 --set network.kind=lstm --set keep_stages=true"),
@@ -100,9 +100,6 @@ CASES = {
     "iwslt14": Case("--steps 4400", corpus="iwslt14", scoring="--tokenised --lowercase"),
     "tatoeba": Case("--time 90s", corpus="tatoeba-de-en"),
     "tatoeba-wider": Case("--time 90s --set network.width=192 --set network.feed_forward=512", corpus="tatoeba-de-en"),
-    "tatoeba-narrower": Case(
-        "--time 90s --set network.width=96 --set network.feed_forward=256", corpus="tatoeba-de-en"
-    ),
     "cyclegn-paper-permuted": Case(_SMALL_CYCLEGN, unpaired("permuted"), scoring="--lowercase"),
     "cyclegn-paper-non-intersecting": Case(_SMALL_CYCLEGN, unpaired("non-intersecting"), scoring="--lowercase"),
     "cyclegn-permuted": Case("--steps 1500", unpaired("permuted"), scoring="--lowercase"),

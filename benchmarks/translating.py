@@ -2,7 +2,7 @@
 
 speed: whole commands on 20,000 sentences, on 1,000, on paragraphs and on one line; then the Python API.
 memory: the peak on ten times as much text, and on one very long line.
-distill: a student of that model, trained for four minutes, beside its teacher.
+distill: a student of that model, trained for three minutes, beside its teacher.
 export: the time of each export.
 text: what protected spans, a glossary and capitals do to BLEU.
 """
@@ -117,7 +117,7 @@ def distill(given: Namespace) -> None:
         "--out",
         student,
         "--time",
-        "4m",
+        "3m",
     )
     source = write_lines(given.runs / "ours.de", unseen_sentences(given, 20_000))
     for model, beam in ((teacher, 5), (teacher, 1), (student, 1), (student, 5)):
