@@ -35,7 +35,8 @@ class Keeper:
     @property
     def closing_seconds(self) -> float:
         """For the last validation, converting the model for CTranslate2, the report, and leaving Python."""
-        return 1.5 * self._validation_seconds + 2.3 + self._parameters / 1.5e7
+        margin = min(20.0, 0.005 * self._clock())  # A long run has more to draw and more memory to give back.
+        return 2 * self._validation_seconds + 2.3 + self._parameters / 1.5e7 + margin
 
     def validate(self, stage: str, step: int) -> Standing:
         self.journal.flush(stage, step)
