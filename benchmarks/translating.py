@@ -2,7 +2,7 @@
 
 speed: whole commands on 20,000 sentences, on 1,000, on paragraphs and on one line; then the Python API.
 memory: the peak on ten times as much text, and on one very long line.
-distill: a student of that model, trained for three minutes, beside its teacher.
+distill: a student of that model, trained for six minutes, beside its teacher.
 export: the time of each export.
 text: what protected spans, a glossary and capitals do to BLEU.
 """
@@ -117,10 +117,10 @@ def distill(given: Namespace) -> None:
         "--out",
         student,
         "--time",
-        "3m",
+        "6m",
     )
     source = write_lines(given.runs / "ours.de", unseen_sentences(given, 20_000))
-    for model, beam in ((teacher, 5), (teacher, 1), (student, 1), (student, 5)):
+    for model, beam in ((teacher, 5), (teacher, 1), (student, 1), (student, 2)):
         seconds = timed(*TANDEM, "translate", model, "-i", source, "--beam", beam).seconds
         bleu = scores(model, "--parallel", *test, "--beam", beam)[0]["bleu"]
         print(f"{model.name}, beam {beam}: {bleu:.1f} BLEU, 20,000 sentences in {seconds:.1f} s", flush=True)

@@ -40,6 +40,15 @@ def test_a_term_appears_even_if_the_network_drops_it():
     assert (translation.text, translation.flags) == ("Der Kahn ging", ("repaired",))
 
 
+def test_a_term_is_forced_only_where_the_network_does_not_write_it():
+    engine = FakeEngine()
+    translations = translate_lines(
+        ["The ferry left", "red wine"], engine, glossary=Glossary([("ferry", "Fähre"), ("wine", "Wei")])
+    )
+    assert [translation.text for translation in translations] == ["The Fähre ging", "rot Wei"]
+    assert [len(call) for call in engine.calls] == [2, 1]
+
+
 def test_many_terms_with_one_first_word():
     glossary = Glossary([(f"part w{number}", f"Teil {number}") for number in range(20_000)])
     assert list(glossary.find("a part w19999 " * 1000))[-1].translation == "Teil 19999"

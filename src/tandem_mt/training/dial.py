@@ -1,7 +1,7 @@
 """The size dial: a network and its regularisation, from the corpus, the budget and the hardware.
 
-All follows from one estimate: how many tokens a network of each size would see. docs/performance.md has the runs that
-the constants were fitted to.
+All follows from one estimate: how many tokens a network of each size would see. The constants were fitted on the
+validation sets of Multi30k and IWSLT14, with budgets of up to ten minutes.
 """
 
 import math

@@ -1,6 +1,7 @@
 """The user's own terms, found in text."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -37,6 +38,14 @@ class Glossary:
                 covered = term.end
                 yield term
 
+    def is_followed(self, text: str, translation: str) -> bool:
+        """Whether `translation` has every term that `text` calls for, as often, and a term alone has nothing added."""
+        terms = list(self.find(text))
+        if len(terms) == 1 and not any(map(str.isalpha, text[: terms[0].start] + text[terms[0].end :])):
+            return False
+        wanted = Counter(term.translation for term in terms)
+        return all(_spaced(translation).count(_spaced(term)) >= count for term, count in wanted.items())
+
     def _longest(self, text: str, tokens: list[tuple[int, int]], first: int) -> Term | None:
         start, longest = tokens[first][0], None
         for last in range(first, len(tokens)):
@@ -66,6 +75,11 @@ def _tokens(text: str) -> list[tuple[int, int]]:
         elif not character.isspace():
             tokens.append((position, position + 1))
     return tokens
+
+
+def _spaced(text: str) -> str:
+    """With spaces round each word, so that only whole words match."""
+    return "".join(f" {text[start:end]} " for start, end in _tokens(text))
 
 
 def _translation(entries: list[Pair], written: str) -> str | None:

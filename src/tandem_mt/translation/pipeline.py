@@ -27,6 +27,23 @@ class Translation(NamedTuple):
 def translate_lines(
     lines: Sequence[str], engine: SentenceEngine, *, glossary: Glossary | None = None, nbest: int = 1
 ) -> list[Translation]:
+    """A glossary's terms are forced only where they are missing: a network does better with every word in sight."""
+    translations = _translate(lines, engine, None, nbest)
+    if glossary:
+        straying = [
+            place
+            for place, best in enumerate(translations)
+            if not all(glossary.is_followed(lines[place], option.text) for option in (best, *best.alternatives))
+        ]
+        forced = _translate([lines[place] for place in straying], engine, glossary, nbest)
+        for place, translation in zip(straying, forced, strict=True):
+            translations[place] = translation
+    return translations
+
+
+def _translate(
+    lines: Sequence[str], engine: SentenceEngine, glossary: Glossary | None, nbest: int
+) -> list[Translation]:
     segmenter = Segmenter(engine, glossary)
     plans = [None if segmenter.is_plain(line) else list(segmenter.parts(line)) for line in lines]
     sentences: list[str] = []
