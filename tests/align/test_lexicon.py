@@ -104,4 +104,4 @@ def test_captions_translate_word_by_word(real_data):
     sources, references = read("val")
     translations = WordByWord(german, english, captions.table).translate(sources)
     assert captions.foothold > MIN_FOOTHOLD
-    assert sacrebleu.corpus_bleu(translations, [references], lowercase=True).score > 21
+    assert sacrebleu.corpus_bleu(translations, [references], lowercase=True).score > 23.5

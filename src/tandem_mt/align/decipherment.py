@@ -57,17 +57,26 @@ def _expected_links(
     seen = cipher.after.tocoo()
 
     def half_enciphered(pairs: sparse.csr_matrix) -> np.ndarray:
-        """P(f, e), with a share of pairs that meet by chance."""
+        """P(f, e) as e × f, with a share of pairs that meet by chance."""
         smoothed = np.outer(plain.frequencies, UNEXPLAINED_SHARE * plain.frequencies)
         met = pairs.tocoo()
         smoothed[met.row, met.col] += met.data
-        return channel @ smoothed
+        return np.ascontiguousarray((channel @ smoothed).T)
 
     left_known = half_enciphered(pairs)
-    expected = (channel @ left_known.T)[seen.col, seen.row]
+    expected = (channel @ left_known)[seen.col, seen.row]
     surprise = sparse.csr_matrix((seen.data / (expected + 1e-12), (seen.row, seen.col)), seen.shape)
-    as_right = (surprise.T @ left_known)[cipher_words, plain_words]
+    as_right = _dots(surprise.T.tocsr(), left_known, cipher_words, plain_words)
     del left_known  # These dense tables set the peak of memory.
-    as_left = (surprise @ half_enciphered(pairs.T))[cipher_words, plain_words]
+    as_left = _dots(surprise, half_enciphered(pairs.T), cipher_words, plain_words)
     links = chances * (as_left + as_right).astype(np.float64)
     return links / max(links.sum(), 1e-12)
+
+
+def _dots(thin: sparse.csr_matrix, dense: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`(thin @ dense.T)[rows, columns]`, without the many cells that are not wanted."""
+    dots, order = np.zeros(len(rows), np.float32), np.argsort(rows, kind="stable")
+    for row, wanted in enumerate(np.split(order, np.cumsum(np.bincount(rows))[:-1])):
+        entries = slice(*thin.indptr[row : row + 2])
+        dots[wanted] = dense[np.ix_(columns[wanted], thin.indices[entries])] @ thin.data[entries]
+    return dots

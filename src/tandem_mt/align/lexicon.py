@@ -1,19 +1,21 @@
 """A lexicon from two unpaired corpora, by counting alone.
 
-Frequent words are matched by their contexts, and decipherment then says how often each stands for which. Rare words
-have too little context, and go by their spelling.
+Frequent words are matched by their contexts, first in families and then one by one, and decipherment says how often
+each stands for which. Rare words have too little context, and go by their family or their spelling.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from tandem_mt.align.contexts import Contexts
 from tandem_mt.align.decipherment import decipher
+from tandem_mt.align.families import FamilyCorpus
 from tandem_mt.align.spelling import cognates
-from tandem_mt.align.word_matching import match_words
+from tandem_mt.align.word_alignment import Lines, WordAligner
+from tandem_mt.align.word_matching import Matching, match_again, match_words
 from tandem_mt.align.words import WordCorpus, split_words
 from tandem_mt.corpus.lines import Pair
 
@@ -21,6 +23,7 @@ MIN_FOOTHOLD = 0.45
 """Texts on unrelated subjects reach about 0.3 by chance, and texts that give a usable lexicon 0.65 or more."""
 MIN_SHARE = 0.02
 MAX_SEED_WORDS = 3
+CLEAR_LINK = 0.3
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,35 @@ def induce_lexicon(first: WordCorpus, second: WordCorpus, seeds: Sequence[Pair] 
         return Lexicon(sparse.csr_matrix(shape, dtype=np.float32), 0.0)
     given = _seed_links(first, second, seeds)
     contexts = Contexts(first), Contexts(second)
-    matching = match_words(*contexts, given)
-    table = _weights(decipher(*contexts, matching.scores), shape)
+    matching, family_table = _match_families(first, second, given, (contexts[0].size, contexts[1].size))
+    scores = match_again(*contexts, given, matching)
+    scores += matching.scores  # In place, since these are the largest arrays.
+    scores /= 2
+    table = (_weights(decipher(*contexts, scores), shape) + family_table) / 2
     table = table.maximum(_links_by_spelling(first, second, table, matching.respelling))
     return Lexicon(_overrule(table, given).astype(np.float32), matching.foothold)
+
+
+def clear_links(pairs: Sequence[Pair]) -> list[Pair]:
+    """The words that true pairs show to be translations, the commonest first. They serve as seeds."""
+    first, second = (WordCorpus([pair[side] for pair in pairs]) for side in (0, 1))
+    if not first.words or not second.words:
+        return []
+    rows, columns = (WordAligner.learn(Lines.of(first), Lines.of(second)).table > CLEAR_LINK).nonzero()
+    return [(first.words[row], second.words[column]) for row, column in zip(rows, columns, strict=True)]
+
+
+def _match_families(
+    first: WordCorpus, second: WordCorpus, seeds: np.ndarray, shape: tuple[int, int]
+) -> tuple[Matching, sparse.csr_matrix]:
+    """What each word inherits from its family: scores for the first `shape` words, and a table for all."""
+    left, right = FamilyCorpus(first), FamilyCorpus(second)
+    contexts = Contexts(left), Contexts(right)
+    matching = match_words(*contexts, np.column_stack([left.of_word[seeds[:, 0]], right.of_word[seeds[:, 1]]]))
+    table = _weights(decipher(*contexts, matching.scores), (len(left.words), len(right.words)))
+    scores = np.pad(matching.scores, (0, 1), constant_values=matching.scores.min())  # For a family too rare to match
+    rows, columns = (np.minimum(side.of_word[: shape[i]], contexts[i].size) for i, side in enumerate((left, right)))
+    return replace(matching, scores=scores[np.ix_(rows, columns)]), left.members @ table @ right.members.T
 
 
 def _seed_links(first: WordCorpus, second: WordCorpus, seeds: Sequence[Pair]) -> np.ndarray:

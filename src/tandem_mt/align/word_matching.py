@@ -16,7 +16,8 @@ from tandem_mt.align.spelling import learn_respelling, letter_grams
 FIRST_SIZES = range(10, 58, 4)
 """The search starts once from each of these numbers of words, since a wrong start never recovers."""
 TRIAL_SIZES = [200] * 6 + [400] * 4
-SIZES = [400] * 4 + [800] * 4 + [1400] * 2 + [2000] * 2 + [3000, 5000, 5000]
+SIZES = [400] * 4 + [800] * 4 + [1400] * 2 + [2000] * 2 + [3000, 5000]
+SIZES_AGAIN = [2000, 5000]
 MAX_ANCHORS = 1500
 NEIGHBOURS = 5
 SPELLING_WEIGHT = 0.5
@@ -44,6 +45,15 @@ def match_words(first: Contexts, second: Contexts, seeds: np.ndarray) -> Matchin
         respelling = learn_respelling((first.words[i], second.words[j]) for i, j in _mutual_best(scores))
         scores = _rematch(first, second, scores, _prior(first, second, size, seeds, respelling), seeds)
     return Matching(scores, respelling, _foothold(first, second, scores))
+
+
+def match_again(first: Contexts, second: Contexts, seeds: np.ndarray, earlier: Matching) -> np.ndarray:
+    """Scores from these contexts, with the anchors of a matching that was made on others."""
+    seeds = seeds[(seeds < (first.size, second.size)).all(axis=1)]
+    scores = earlier.scores
+    for size in SIZES_AGAIN:
+        scores = _rematch(first, second, scores, _prior(first, second, size, seeds, earlier.respelling), seeds)
+    return scores
 
 
 def _trial(first: Contexts, second: Contexts, start: int, prior: np.ndarray, seeds: np.ndarray) -> np.ndarray:

@@ -8,13 +8,16 @@ from pydantic import Field
 from scipy import sparse
 
 from tandem_mt.align.blocks import mine_in_blocks
-from tandem_mt.align.lexicon import MIN_FOOTHOLD, induce_lexicon
+from tandem_mt.align.lexicon import MIN_FOOTHOLD, clear_links, induce_lexicon
+from tandem_mt.corpus.language_id import even_sample
 from tandem_mt.errors import UserError
 from tandem_mt.settings import Settings
 from tandem_mt.training.data import TrainingData
 from tandem_mt.training.memo import Arrays, Memo
 
 log = logging.getLogger(__name__)
+
+_PAIRS_FOR_SEEDS = 20_000
 
 
 class DataStage(Settings, ABC):
@@ -43,7 +46,8 @@ class DataStage(Settings, ABC):
 class InduceLexicon(DataStage):
     def find(self, data: TrainingData, deadline: float | None) -> None:
         log.info("Inducing a lexicon")
-        lexicon = induce_lexicon(*data.words, data.corpus.dictionary)
+        seeds = data.corpus.dictionary + clear_links(even_sample(data.corpus.pairs, _PAIRS_FOR_SEEDS))
+        lexicon = induce_lexicon(*data.words, seeds)
         data.table, data.foothold = lexicon.table, lexicon.foothold
 
 
