@@ -1,9 +1,12 @@
+import json
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from tiny import SMALL, TEST_PAIRS, TRAIN_PAIRS, write_pairs
+from tiny import SMALL, TEST_PAIRS, TRAIN_PAIRS, small_options, write_pairs
 
 from tandem_mt.cli.arguments import build_parser
 from tandem_mt.training.recipe import BUILT_IN, _known_keys, read_recipe
@@ -18,6 +21,30 @@ def test_every_command_in_the_docs_parses():
     for command in commands:
         words = shlex.split(re.sub(r" [<>] \S+| \[.*?\]", "", command), comments=True)
         assert build_parser().parse_args(words).command == words[0]
+
+
+def test_every_option_is_in_the_reference():
+    (commands,) = (action.choices for action in build_parser()._actions if action.dest == "command")
+    sections = dict(re.findall(r"^## `(\w+)`\n(.*?)(?=^## |\Z)", PAGES["commands.md"], re.MULTILINE | re.DOTALL))
+    assert sections.keys() == commands.keys()
+    for name, command in commands.items():
+        options = {action.option_strings[-1] for action in command._actions if action.option_strings} - {"--help"}
+        assert set(re.findall(r"^\| `(?:-\w, )?(--[\w-]+)", sections[name], re.MULTILINE)) == options
+
+
+def test_the_example_of_a_new_method_trains_and_is_compared(tmp_path, monkeypatch, pair_files, trained, tandem):
+    monkeypatch.chdir(tmp_path)
+    for name, code in re.findall(r"```\w+\n# (\w+\.\w+)\n(.*?)```", PAGES["recipes.md"], re.DOTALL):
+        Path(name).write_text(code)
+    options = "--recipe", "mine.toml", "--steps", 30, *small_options()
+    assert tandem("train", "de", "en", "--parallel", *pair_files, "--out", "mine", *options)[0] == 0
+    test = write_pairs(tmp_path, TEST_PAIRS, "test")
+    _, out, _ = tandem("evaluate", trained.folder.path, "mine", "--parallel", *test, "--json")
+    assert json.loads(out)["systems"][1]["bleu_p"] < 0.05
+
+    # Whoever gets the model needs no such file, and opening it runs none.
+    Path("both_masks.py").write_text("raise SystemExit(9)")
+    assert subprocess.run([sys.executable, "-m", "tandem_mt", "report", "mine"], check=False).returncode == 0
 
 
 def test_every_setting_is_in_the_reference():

@@ -5,7 +5,18 @@ import random
 
 import pytest
 from safetensors.numpy import load_file
-from tiny import SMALL, TEST_ENGLISH, TEST_GERMAN, TRAIN_PAIRS, accuracy, train_small, write_lines, write_pairs
+from tiny import (
+    ENGLISH,
+    GERMAN,
+    SMALL,
+    TEST_ENGLISH,
+    TEST_GERMAN,
+    TRAIN_PAIRS,
+    accuracy,
+    train_small,
+    write_lines,
+    write_pairs,
+)
 from toy_pairs import toy_pairs
 
 import tandem_mt
@@ -39,6 +50,27 @@ def test_the_adversarial_stage_does_most_of_the_learning(tmp_path, pair_files, k
     assert {"likelihood", "policy", "d_s"} <= logged(model, stage)
     assert ("d_h" in logged(model, stage)) == ("d_h" in logged(model, "warm-up")) == (recipe == "twin-gan")
     assert records(model)[-1]["step"] == 300
+    examinations = [record["examination"] for record in records(model) if "examination" in record]
+    assert {"d_s_rank", "generator_rank", "combined_rank", "inputs_cost"} <= examinations[-1].keys()
+
+
+def test_a_ruinous_reward_is_reported_and_the_start_is_kept(tmp_path, pair_files, trained, caplog):
+    """The user's own method, whose reward pays for ending at once."""
+    (tmp_path / "hasty.py").write_text(
+        "from tandem_mt.methods.twin_gan import TwinGan\n"
+        "class Hasty(TwinGan):\n"
+        "    def rewards(self, networks, batch, samples):\n"
+        "        return -(samples != 0).sum(1, keepdim=True).float()\n"
+        "METHOD = Hasty\n"
+    )
+    (tmp_path / "hasty.toml").write_text('[stages.twin]\nmethod = "hasty"\npolicy_weight = 50\ntemperature = 2\n')
+    settings = {"optimizer.fine_tuning": 5, "optimizer.decay": 0, "precision": "float32"}
+    options = {"init": trained.folder.path, "recipe": tmp_path / "hasty.toml", "settings": settings}
+    model = tandem_mt.train("de", "en", parallel=pair_files, out=tmp_path / "m", steps=60, **options)
+    assert "gaming its reward with short output" in caplog.text
+    assert "gaming its reward with short output" in (tmp_path / "m" / "report.html").read_text()
+    assert model.folder.standing.stage == "start"
+    assert accuracy(model.translate(TEST_GERMAN), TEST_ENGLISH) > 0.9
 
 
 def test_twin_gan_as_published_learns_when_scaled_down(tmp_path, pair_files):
@@ -107,6 +139,31 @@ def test_cyclegn_does_not_rest_on_line_order(tmp_path):
     ]
     first, second = ((model.folder.path / "weights.safetensors").read_bytes() for model in models)
     assert first == second
+
+
+def test_cycle_gan_learns_to_translate_from_a_word_list_and_unpaired_text(tmp_path):
+    mono = {
+        "de": write_lines(tmp_path / "text.de", [source for source, _ in TRAIN_PAIRS[:600]]),
+        "en": write_lines(tmp_path / "text.en", [target for _, target in TRAIN_PAIRS[600:]]),
+    }
+    words = write_lines(tmp_path / "words.tsv", map("\t".join, zip(GERMAN, ENGLISH, strict=True)))
+    settings = {f"stages.{stage}.shuffle_source": 0 for stage in ("warm-start", "cycle", "adversarial")}
+    settings |= {"stages.warm-start.share": 1.5, "stages.cycle.share": 0.1, "stages.adversarial.head_start": 10}
+    model = train_small(tmp_path / "m", mono=mono, dictionary=words, recipe="cycle-gan", steps=400, settings=settings)
+    assert {"cycle_f", "cycle_g", "d_s", "policy", "examination"} <= logged(model, "adversarial")
+    assert Scorer([TEST_ENGLISH], lowercase=True).score(model.translate(TEST_GERMAN))["chrf"] > 70
+
+
+def test_no_reference_reaches_an_unpaired_run(tmp_path):
+    """Not even where line i of one file translates line i of the other."""
+    files = write_pairs(tmp_path, toy_pairs(1500, lengths=(4, 8)))
+    mono = dict(zip(["de", "en"], files, strict=True))
+    model = train_small(tmp_path / "m", mono=mono, steps=8, settings={"stages.mining.insist": True})
+    data = json.loads((tmp_path / "m" / "run.json").read_text())["data"]
+    assert data["pairs"] == data["validation_pairs"] == 0
+    assert not {"bleu", "chrf", "loss"} & records(model)[-1]["validation"]["de-en"].keys()
+    for kept in (tmp_path / "m" / "validations").iterdir():
+        assert [texts["references"] for texts in json.loads(kept.read_text()).values()] == [[], []]
 
 
 def test_pairs_mix_with_text_in_one_language(tmp_path):

@@ -4,11 +4,11 @@ import pytest
 import torch
 from tiny import WORDS, random_batch, random_rows, tiny_generator
 
-from tandem_mt.methods.discriminators import Discriminators, damaged
+from tandem_mt.methods.discriminators import Discriminators, damaged, reward
 from tandem_mt.methods.input_policies import mixing, scheduled, similarity
 from tandem_mt.methods.method import Moment, Networks
-from tandem_mt.methods.policy_gradient import draw_samples, policy_loss
-from tandem_mt.methods.twin_gan import TwinGan, reward
+from tandem_mt.methods.policy_gradient import Sampling, policy_loss
+from tandem_mt.methods.twin_gan import TwinGan
 from tandem_mt.networks.roll_out import Step
 from tandem_mt.training.device import Device
 from tandem_mt.training.learner import Learner, OptimizerSettings
@@ -41,8 +41,8 @@ def test_the_policy_gradient_agrees_with_the_exact_gradient(name):
     assert probabilities.sum().item() == pytest.approx(1, abs=1e-5)
     exact = flat_gradient(-(probabilities * rewards_of(everything)).sum(), generator)
 
-    samples = draw_samples(generator, source.expand(6000, -1), 1, count=3, limit=3, temperature=temperature)
-    estimate = flat_gradient(policy_loss(samples.log_probabilities, rewards_of(samples.tokens).view(-1, 3)), generator)
+    samples = Sampling(temperature=temperature).draw(generator, source.expand(6000, -1), 1, count=3, limit=3)
+    estimate = flat_gradient(policy_loss(samples, rewards_of(samples.tokens)[:, None], 3), generator)
     assert (estimate - exact).norm() < 0.08 * exact.norm()
 
 
@@ -83,8 +83,9 @@ def test_generator_1_is_fed_as_many_tokens_as_the_reference_has(name, inputs):
 @pytest.mark.parametrize(
     ("loss_name", "changed"), [("states", "generator"), ("policy", "generator"), ("d_h", "d_h"), ("d_s", "d_s")]
 )
-def test_each_loss_changes_its_own_network_and_no_other(name, loss_name, changed):
-    method = TwinGan(first_share=0, sampled_share=1)
+@pytest.mark.parametrize("by_token", [False, True])
+def test_each_loss_changes_its_own_network_and_no_other(name, loss_name, changed, by_token):
+    method = TwinGan(first_share=0, sampled_share=1, by_token=by_token, hard_negatives=False)
     networks = networks_for(method, name)
     settings, device = OptimizerSettings(weight_decay=0), Device(torch.device("cpu"), torch.float32)
     named = {"generator": networks.generators[1], **networks.discriminators}

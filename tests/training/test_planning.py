@@ -1,15 +1,19 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tandem_mt.errors import UserError
 from tandem_mt.training.batches import BatchSettings, Examples, Feed
 from tandem_mt.training.budget import Budget, parse_duration
 from tandem_mt.training.device import Device
 from tandem_mt.training.dial import Dial
 from tandem_mt.training.muon import orthogonalised
 from tandem_mt.training.recipe import BUILT_IN, Recipe, checked, laid_over, read_recipe
+from tandem_mt.training.run_folder import RunFolder
 from tandem_mt.training.schedule import Schedule
 from tandem_mt.training.sentences import Sentences
 from tandem_mt.training.state import Position
@@ -36,6 +40,28 @@ def test_the_dial_always_gives_a_valid_recipe_that_can_be_stored(pieces, seconds
     assert Recipe.model_validate_json(recipe.model_dump_json()).model_dump() == recipe.model_dump()
 
 
+def test_a_recipe_extends_a_built_in_one(tmp_path):
+    (file := tmp_path / "mine.toml").write_text('extends = "cycle-gan"\nstages.cycle.share = 7\n')
+    stages = checked(read_recipe(file, {"stages.mining.insist": True})).stages
+    assert list(stages) == ["lexicon", "mining", "warm-start", "cycle", "adversarial"]
+    assert (stages["cycle"].share, stages["cycle"].method, stages["mining"].work.insist) == (7, "cycle", True)
+    file.write_text(f'extends = "{file}"')
+    with pytest.raises(UserError, match="not one of"):
+        read_recipe(file, {})
+
+
+def test_a_later_sitting_validates_on_as_many_sentences_until_the_budget_is_spent(tmp_path, trained):
+    def sitting():
+        run = RunFolder(tmp_path / "m")
+        run.record = run.read_record()
+        return run
+
+    shutil.copytree(trained.folder.path, tmp_path / "m")
+    assert [sitting().validation_sentences(planned) for planned in (200, 300)] == [200, 200]
+    sitting().finish(sitting().record.finished)
+    assert sitting().validation_sentences(300) == 300
+
+
 def test_the_dial_changes_nothing_that_a_paper_states():
     short, long = (dialled(1e6, seconds, "twin-gan-paper") for seconds in (10, 100_000))
     assert (short.vocabulary, short.network, short.optimizer) == (long.vocabulary, long.network, long.optimizer)
@@ -60,7 +86,7 @@ def test_a_stage_in_time_ends_with_its_share_of_what_is_left():
 def test_an_epoch_gives_each_example_once_within_the_batch_size(lengths, tokens, window):
     ids = np.concatenate([[RESERVED + i] * length + [EOS] for i, length in enumerate(lengths)])
     feed = Feed(
-        Examples(len(lengths), Sentences.of(ids).take, None, 1, window), BatchSettings(tokens=tokens), None, [0]
+        Examples(len(lengths), Sentences.of(ids).take, None, 1, window=window), BatchSettings(tokens=tokens), None, [0]
     )
     given_out = []
     while len(given_out) < len(lengths):

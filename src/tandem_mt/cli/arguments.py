@@ -54,7 +54,7 @@ def _pairs(parser: ArgumentParser) -> None:
 
 
 def _seed(parser: ArgumentParser) -> None:
-    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all random choices (default: 1)")
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="the seed of all random choices (default: 1)")
 
 
 def _dictionary(parser: ArgumentParser) -> None:
@@ -79,9 +79,16 @@ def _a_run(parser: ArgumentParser) -> None:
     _pairs(parser)
     _repeated(parser, "--mono", "LANG", "FILE", help="unpaired text in one language")
     parser.add_argument("--out", required=True, metavar="FOLDER", help="the model folder to write")
-    parser.add_argument("--time", help="such as 90s, 10m or 2h; bounds the whole command (default: from the data)")
+    parser.add_argument(
+        "--time", help="a budget such as 90s, 10m or 2h, which bounds the whole command (default: from the data)"
+    )
     parser.add_argument("--steps", type=int, metavar="N", help="a reproducible budget, in generator updates")
-    parser.add_argument("--valid", nargs=2, metavar=("SOURCE_FILE", "TARGET_FILE"), help="(default: a held-out slice)")
+    parser.add_argument(
+        "--valid",
+        nargs=2,
+        metavar=("SOURCE_FILE", "TARGET_FILE"),
+        help="pairs that choose the checkpoint (default: a held-out slice)",
+    )
     _repeated(parser, "--set", "KEY=VALUE", dest="settings", help="a setting of the recipe, such as network.kind=lstm")
     _seed(parser)
     parser.add_argument("--tensorboard", action="store_true", help="also log to the model folder's tensorboard/")
@@ -89,8 +96,8 @@ def _a_run(parser: ArgumentParser) -> None:
 
 def _two_unpaired_files(parser: ArgumentParser) -> None:
     _languages(parser)
-    parser.add_argument("source_file", metavar="SOURCE_FILE")
-    parser.add_argument("target_file", metavar="TARGET_FILE")
+    parser.add_argument("source_file", metavar="SOURCE_FILE", help="text in the first language, in any order")
+    parser.add_argument("target_file", metavar="TARGET_FILE", help="text in the second")
     parser.add_argument("--out", required=True, metavar="FILE", help="the TSV file to write")
     _dictionary(parser)
 
@@ -120,7 +127,7 @@ def _train(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--recipe",
         metavar="NAME_OR_TOML",
-        help="mle, twin-gan, adversarial-nmt, cyclegn, twin-gan-paper, cyclegn-paper, or your own file "
+        help="mle, twin-gan, adversarial-nmt, cyclegn, cycle-gan, twin-gan-paper, cyclegn-paper, or your own file "
         "(default: cyclegn with --mono, otherwise mle)",
     )
 
@@ -135,8 +142,12 @@ def _distill(parser: ArgumentParser) -> None:
 def _translate(parser: ArgumentParser) -> None:
     """Translate lines of text, or an HTML, SRT, PO or XLIFF document."""
     parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("-i", "--input", dest="source", type=Path, metavar="FILE", help="(default: standard input)")
-    parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="(default: standard output)")
+    parser.add_argument(
+        "-i", "--input", dest="source", type=Path, metavar="FILE", help="the file to read (default: standard input)"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="the file to write (default: standard output)"
+    )
     _to(parser)
     _beam(parser)
     parser.add_argument("--glossary", type=Path, metavar="FILE", help="terms to use, as two columns of TSV or CSV")
@@ -165,9 +176,15 @@ def _evaluate(parser: ArgumentParser) -> None:
 def _serve(parser: ArgumentParser) -> None:
     """Serve models over HTTP, with LibreTranslate's API and a page for people."""
     parser.add_argument("models", nargs="+", metavar="MODEL")
-    parser.add_argument("--host", default="127.0.0.1", help="any other than loopback needs --api-key or --public")
-    parser.add_argument("--port", type=int, default=5000, metavar="N", help="(default: 5000)")
-    parser.add_argument("--api-key", metavar="KEY", help="that requests must give (default: TANDEM_API_KEY, if set)")
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="the address to listen on (default: 127.0.0.1); any but loopback needs --api-key or --public",
+    )
+    parser.add_argument("--port", type=int, default=5000, metavar="N", help="the port to listen on (default: 5000)")
+    parser.add_argument(
+        "--api-key", metavar="KEY", help="a key that requests must give (default: TANDEM_API_KEY, if set)"
+    )
     parser.add_argument("--public", action="store_true", help="anyone who can reach the server may use it")
     _beam(parser)
 
@@ -192,7 +209,13 @@ def _unpair(parser: ArgumentParser) -> None:
     """Turn pairs into an unpaired corpus, or into two clean files."""
     _languages(parser)
     _pairs(parser)
-    parser.add_argument("--as", dest="condition", required=True, choices=["permuted", "non-intersecting", "parallel"])
+    parser.add_argument(
+        "--as",
+        dest="condition",
+        required=True,
+        choices=["permuted", "non-intersecting", "parallel"],
+        help="one side shuffled; half of the pairs for each side; or the cleaned pairs in order",
+    )
     parser.add_argument("--out", required=True, metavar="NAME", help="writes NAME.SOURCE and NAME.TARGET")
     _seed(parser)
 
@@ -200,7 +223,9 @@ def _unpair(parser: ArgumentParser) -> None:
 def _export(parser: ArgumentParser) -> None:
     """Write one direction of a model for another engine, and check the result."""
     parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("--format", required=True, choices=["transformers", "ctranslate2", "argos"])
+    parser.add_argument("--format", required=True, choices=["transformers", "ctranslate2", "argos"], help="the engine")
     parser.add_argument("--out", required=True, metavar="FOLDER", help="for argos, this may also be NAME.argosmodel")
     _to(parser)
-    parser.add_argument("--precision", choices=["float32", "int8"], default="float32", help="(default: float32)")
+    parser.add_argument(
+        "--precision", choices=["float32", "int8"], default="float32", help="the weights' precision (default: float32)"
+    )

@@ -1,6 +1,7 @@
 """Plain advice, drawn from a run's figures."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import fmean
 
 from tandem_mt.training.history import Checked, History
@@ -20,10 +21,8 @@ def advise(history: History) -> list[str]:
 
 def passes(history: History) -> float:
     """How often the generator has seen each sentence."""
-    data, blueprint, stages = history.record.data, history.folder.blueprint, history.record.recipe.stages
-    trained = [
-        line for line in history.updates if line["stage"] not in stages or stages[line["stage"]].trains_generator
-    ]
+    data, blueprint = history.record.data, history.folder.blueprint
+    trained = [line for before, line in pairwise([{"step": 0}, *history.updates]) if line["step"] > before["step"]]
     corpus = sum(
         (data.pairs + data.dictionary + data.unpaired[to]) * blueprint.profile.languages[to].mean_pieces
         for to in blueprint.description.targets
@@ -39,6 +38,8 @@ def _on_trust(history: History, kept: Checked) -> Iterator[str]:
         "chrf" in scores and scores["chrf"] < scores["copied_chrf"] + _USEFUL_LEAD for scores in kept.figures.values()
     ):
         yield "The model scores little better than copying the source, so it has hardly learnt to translate."
+    for concern in history.concerns:
+        yield f"At some point, {concern}."
     if data.validates_on_itself:
         yield "There was too little text to hold any out. The scores are on training text, and far too kind."
     if not data.validation_pairs:

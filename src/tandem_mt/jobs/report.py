@@ -2,14 +2,13 @@
 
 import logging
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from tandem_mt.corpus.language_id import even_sample
 from tandem_mt.corpus.languages import language_name
-from tandem_mt.corpus.lines import Pair
 from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike, write_atomically
 from tandem_mt.jobs.advice import advise
@@ -19,12 +18,11 @@ from tandem_mt.metrics.comet import Comet
 from tandem_mt.model.folder import ModelFolder
 from tandem_mt.training.budget import format_duration
 from tandem_mt.training.history import Checked, History, read_history
-from tandem_mt.training.run_folder import RunFolder
+from tandem_mt.training.run_folder import REPORT
 
 log = logging.getLogger(__name__)
 
 _SENTENCES, _MOMENTS = 4, 4  # Shown for each direction
-_DROPPED_READ = 50_000
 _NOT_LOSSES = {"stage", "step", "seconds", "tokens", "tokens_per_second", "inputs_replaced"}
 
 
@@ -52,15 +50,16 @@ def report(model: PathLike, *, comet: str | None = None) -> Path:
         charts=[*charts, *_loss_charts(history)],
         samples=list(_samples(history)),
         data=history.record.data,
-        dropped=_dropped_examples(folder),
+        dropped=history.dropped_examples(),
     )
-    write_atomically(path := RunFolder(folder.path).report, page)
+    write_atomically(path := folder.path / REPORT, page)
     log.info(f"Wrote {path}")
     return path
 
 
 def _summary(history: History) -> str:
-    network, last = history.record.recipe.network, history.updates[-1] if history.updates else {"step": 0, "seconds": 0}
+    network = history.folder.blueprint.description.network
+    last = history.updates[-1] if history.updates else {"step": 0, "seconds": 0}
     return (
         f"{'An LSTM' if network.kind == 'lstm' else 'A Transformer'} of width {network.width} with "
         f"{network.encoder_layers}+{network.decoder_layers} layers and {history.folder.blueprint.vocabulary.size:,} "
@@ -125,13 +124,3 @@ def _samples(history: History) -> Iterator[Sample]:
         for i in even_sample(range(len(texts["sources"])), _SENTENCES):
             shown = [(checked, lines[i]) for checked, lines in outputs if checked in moments]
             yield Sample(direction, texts["sources"][i], "".join(texts["references"][i : i + 1]), shown)
-
-
-def _dropped_examples(folder: ModelFolder) -> dict[str, Pair]:
-    examples: dict[str, Pair] = {}
-    with folder.reading(RunFolder(folder.path).dropped.name) as path:
-        if path.exists():
-            with path.open(encoding="utf-8") as rows:
-                for source, target, reason, *_ in (row.split("\t") for row in islice(rows, 1, _DROPPED_READ)):
-                    examples.setdefault(reason, (source[:300], target[:300]))
-    return examples

@@ -9,7 +9,7 @@ from torch import Tensor
 from tandem_mt.methods.likelihood import Likelihood
 from tandem_mt.methods.method import Batch, Loss, Moment, Networks
 from tandem_mt.networks.generator import Generator
-from tandem_mt.networks.roll_out import greedy, roll_out, without_dropout
+from tandem_mt.networks.roll_out import greedy, roll_out, sampling, without_dropout
 from tandem_mt.vocab.reserved import EOS, PAD
 
 _NAMES = "f", "g"
@@ -20,6 +20,7 @@ class Cycle(Likelihood):
     cost = 1.6
 
     identity: float = Field(0.0, ge=0, description="The identity loss's weight")
+    variety: float = Field(0.0, ge=0, description="The intermediate translation's temperature; 0 is greedy")
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
         if batch.source is not None:  # A pair needs no cycle.
@@ -32,7 +33,8 @@ class Cycle(Likelihood):
 
     def cycle_loss(self, generator: Generator, other: Generator, batch: Batch) -> Tensor:
         """G(F(y)) = y, with no gradient through F."""
-        return self.likelihood(generator, intermediate_translation(other, batch.target, 1 - batch.to), batch)
+        translation = intermediate_translation(other, batch.target, 1 - batch.to, self.variety)
+        return self.likelihood(generator, translation, batch)
 
     def identity_loss(self, generator: Generator, batch: Batch) -> Tensor:
         """G(y) = y."""
@@ -40,12 +42,21 @@ class Cycle(Likelihood):
 
 
 @torch.no_grad()
-def intermediate_translation(generator: Generator, text: Tensor, to: int) -> Tensor:
-    """Section 5.3: the greedy translation of `text` (rows, length), made ready to be a source."""
+def intermediate_translation(generator: Generator, text: Tensor, to: int, temperature: float = 0.0) -> Tensor:
+    """Section 5.3: a translation of `text` (rows, length), made ready to be a source. The paper's is greedy."""
+    policy = sampling(temperature) if temperature else greedy
     with without_dropout(generator):
-        translation = roll_out(generator, generator.encode(text), to, greedy, limit=text.shape[1] * 3 // 2 + 4)
-    translation[:, -1].masked_fill_(translation[:, -1] != PAD, EOS)
-    return translation
+        translation = roll_out(generator, generator.encode(text), to, policy, translation_limit(text))
+    return as_source(translation)
+
+
+def translation_limit(text: Tensor) -> int:
+    return text.shape[1] * 3 // 2 + 4
+
+
+def as_source(translation: Tensor) -> Tensor:
+    """A row that ran to the limit gets its end token."""
+    return torch.cat([translation[:, :-1], translation[:, -1:].masked_fill(translation[:, -1:] != PAD, EOS)], 1)
 
 
 METHOD = Cycle

@@ -1,9 +1,11 @@
 """What a training method is: a function from a batch to named losses. The loop owns everything else."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec, spec_from_file_location
+from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
 from torch import Tensor, nn
@@ -16,6 +18,7 @@ class Batch(NamedTuple):
     source: Tensor | None  # (rows, source length); None for unpaired text
     target: Tensor  # (rows, target length): real text
     to: int  # The target's language
+    is_true_pair: bool = True  # False for unpaired text, and for a source made word by word
 
     @property
     def paired_source(self) -> Tensor:
@@ -23,7 +26,7 @@ class Batch(NamedTuple):
         return self.source
 
     def rows(self, chosen: slice) -> "Batch":
-        return Batch(None if self.source is None else self.source[chosen], self.target[chosen], self.to)
+        return self._replace(source=None if self.source is None else self.source[chosen], target=self.target[chosen])
 
 
 class Moment(NamedTuple):
@@ -45,7 +48,7 @@ class Loss(NamedTuple):
 
 
 class Method(Settings, ABC):
-    """A method's fields are its settings. Its file in this folder is its name in a recipe."""
+    """A method's fields are its settings. Its file, in this folder or beside a recipe, is its name there."""
 
     trains_generator: ClassVar[bool] = True
     cost: ClassVar[float] = 1.0  # Of an update, in likelihood updates. The size dial plans with it.
@@ -59,8 +62,21 @@ class Method(Settings, ABC):
     @abstractmethod
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]: ...
 
+    def examine(self, batch: Batch, networks: Networks) -> Iterator[Loss]:
+        """Figures on a batch of validation text, for the log. There is no gradient and no dropout."""
+        yield from ()
+
 
 def find_method(name: str) -> type[Method] | None:
-    """The class that the file `name` in this folder calls `METHOD`."""
+    """The class that the file `name`, in this folder or adopted, calls `METHOD`."""
     module = f"{__package__}.{name}"
     return getattr(import_module(module), "METHOD", None) if name.isidentifier() and find_spec(module) else None
+
+
+def adopt_method(file: Path) -> None:
+    """Runs a user's file as if it were in this folder, unless that has one of the same name."""
+    if file.exists() and not Path(__file__).with_name(file.name).exists():
+        spec = spec_from_file_location(f"{__package__}.{file.stem}", file)
+        assert spec and spec.loader
+        sys.modules[spec.name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[spec.name])

@@ -1,12 +1,17 @@
 """REINFORCE: the way from a discriminator's score of discrete text back to the generator."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
+from pydantic import Field, PositiveFloat
 from torch import Tensor
 
+from tandem_mt.methods.method import Loss
 from tandem_mt.networks.generator import Generator
 from tandem_mt.networks.roll_out import roll_out, sampling, without_dropout
+from tandem_mt.settings import Settings
+from tandem_mt.vocab.reserved import PAD
 
 
 class Samples(NamedTuple):
@@ -14,26 +19,45 @@ class Samples(NamedTuple):
 
     tokens: Tensor  # (sources × samples, length)
     states: Tensor  # (sources × samples, length, width), with gradient
-    log_probabilities: Tensor  # (sources, samples), with gradient
+    log_probabilities: Tensor  # (sources × samples, length), with gradient; zero for padding
 
 
-def draw_samples(
-    generator: Generator, source: Tensor, to: int, *, count: int, limit: int, temperature: float
-) -> Samples:
-    """The generator feeds itself, as at inference. Tokens are scored by the very distribution that drew them."""
-    with without_dropout(generator):
-        rows = torch.arange(len(source), device=source.device).repeat_interleave(count)
-        state = generator.encode(source).reorder(rows)
-        tokens = roll_out(generator, state, to, sampling(temperature), limit)
-        states = generator.read(state, tokens, to)
-    log_probabilities = -generator.token_losses(states / temperature, tokens, to).sum(1)
-    return Samples(tokens, states, log_probabilities.view(len(source), count))
+class Sampling(Settings):
+    temperature: PositiveFloat = 0.7
+
+    def draw(self, generator: Generator, source: Tensor, to: int, count: int, limit: int) -> Samples:
+        """The generator feeds itself, as at inference. Tokens are scored by the very distribution that drew them."""
+        with without_dropout(generator):
+            rows = torch.arange(len(source), device=source.device).repeat_interleave(count)
+            state = generator.encode(source).reorder(rows)
+            tokens = roll_out(generator, state, to, sampling(self.temperature), limit)
+            states = generator.read(state, tokens, to)
+        return Samples(tokens, states, -generator.token_losses(states / self.temperature, tokens, to))
 
 
-def policy_loss(log_probabilities: Tensor, rewards: Tensor) -> Tensor:
-    """Its gradient estimates that of −E[reward]. Both are (sources, samples).
+class PolicyGradient(Sampling):
+    samples: int = Field(4, ge=2, description="Translations drawn for each source")
+    sampled_share: float = Field(0.25, gt=0, le=1, description="Of a batch's sources, those that are sampled")
+    policy_weight: float = Field(1.0, ge=0)
 
-    Each sample's baseline is the mean reward of its source's other samples, which adds no bias.
+    def policy_losses(self, generator: Generator, samples: Samples, rewards: Tensor, human: Tensor) -> Iterator[Loss]:
+        """The policy loss is divided by the length of `human` text, since the likelihood is a mean over tokens too."""
+        mean_length = (human != PAD).sum() / len(human)
+        yield Loss("policy", policy_loss(samples, rewards, self.samples) / mean_length, generator, self.policy_weight)
+        yield Loss("reward", token_means(rewards, samples.tokens).mean(), None)
+
+
+def policy_loss(samples: Samples, rewards: Tensor, count: int) -> Tensor:
+    """With one reward a sample, (rows, 1), its gradient estimates that of −E[reward].
+
+    A sample's baseline is the mean reward of its source's other samples, which adds no bias. With one reward a token,
+    (rows, length), each token answers for its own alone: that has a bias, and far less noise.
     """
-    baselines = (rewards.sum(1, keepdim=True) - rewards) / (rewards.shape[1] - 1)
-    return -((rewards - baselines).detach() * log_probabilities).mean()
+    means = token_means(rewards, samples.tokens).view(-1, count)
+    baselines = (means.sum(1, keepdim=True) - means) / (count - 1)
+    return -((rewards - baselines.view(-1, 1)).detach() * samples.log_probabilities).sum(1).mean()
+
+
+def token_means(values: Tensor, tokens: Tensor) -> Tensor:
+    """Each row's mean of `values`, without its padding."""
+    return (values * (tokens != PAD)).sum(1) / (tokens != PAD).sum(1)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor
 from torch.nn import functional
@@ -11,20 +10,17 @@ from torch.nn import functional
 from tandem_mt.methods.discriminators import Discriminators, shared_lengths
 from tandem_mt.methods.likelihood import Likelihood
 from tandem_mt.methods.method import Batch, Loss, Moment, Networks
-from tandem_mt.methods.policy_gradient import policy_loss
+from tandem_mt.methods.policy_gradient import PolicyGradient
 from tandem_mt.settings import Share
 from tandem_mt.vocab.reserved import PAD
 
 
-class TwinGan(Discriminators, Likelihood):
+class TwinGan(Discriminators, Likelihood, PolicyGradient):
     trains_generator = True
     cost = 2.2
 
     first_share: Share = Field(0.5, description="Of the batches, generator 1's")
     discriminator_interval: PositiveInt = Field(10, description="Generator updates for each of the discriminators'")
-    samples: int = Field(4, ge=2, description="Generator 2's translations of each source")
-    sampled_share: float = Field(0.25, gt=0, le=1, description="Of a batch's sources, those that are sampled")
-    policy_weight: float = Field(1.0, ge=0)
     state_weight: float = Field(0.1, ge=0)
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
@@ -34,6 +30,13 @@ class TwinGan(Discriminators, Likelihood):
             yield from self.second_generator(batch, networks)
         if moment.update % self.discriminator_interval == 0:
             yield from Discriminators.losses(self, batch, networks, moment)
+
+    def examine(self, batch: Batch, networks: Networks) -> Iterator[Loss]:
+        """Also what generator 1's inputs change: how many are not the reference's, and how much the loss rises."""
+        yield from super().examine(batch, networks)
+        mixed, replaced = self.first_generator(batch, networks, Moment(0, 0.5))
+        forced = self.likelihood(networks.generators[batch.to], batch.paired_source, batch)
+        yield from (replaced, Loss("inputs_cost", mixed.value - forced, None))
 
     def first_generator(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
         """Eq. 13, on the inputs that similarity selection chose."""
@@ -47,27 +50,15 @@ class TwinGan(Discriminators, Likelihood):
         generator = networks.generators[batch.to]
         yield Loss("likelihood", self.likelihood(generator, batch.paired_source, batch), generator)
 
-        sampled = math.ceil(len(batch.target) * self.sampled_share)
-        source, target = batch.paired_source[:sampled], batch.target[:sampled]
-        samples = self.second_samples(generator, batch.rows(slice(sampled)), self.samples)
+        sampled = batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
+        samples = self.second_samples(generator, sampled, self.samples)
         if self.d_s:
-            with torch.no_grad():
-                logits = networks.discriminators["d_s"](source.repeat_interleave(self.samples, 0), samples.tokens)
-            rewards = reward(logits).view(sampled, self.samples)
-            mean_length = (target != PAD).sum() / sampled  # The likelihood is a mean over tokens too.
-            yield Loss(
-                "policy", policy_loss(samples.log_probabilities, rewards) / mean_length, generator, self.policy_weight
-            )
-            yield Loss("reward", rewards.mean(), None)
+            rewards = self.rewards(networks, sampled, samples.tokens)
+            yield from self.policy_losses(generator, samples, rewards, sampled.target)
         if self.d_h:
             tokens, states = samples.tokens[:: self.samples], samples.states[:: self.samples]
-            logits = networks.discriminators["d_h"](states, shared_lengths(target, tokens))
+            logits = networks.discriminators["d_h"](states, shared_lengths(sampled.target, tokens))
             yield Loss("states", state_loss(logits), generator, self.state_weight, per="sentence")
-
-
-def reward(logits: Tensor) -> Tensor:
-    """Eq. 14's −log(1 − D_s). It is maximised: as printed, the equation would reward looking fake."""
-    return -functional.logsigmoid(-logits)
 
 
 def state_loss(logits: Tensor) -> Tensor:

@@ -98,7 +98,8 @@ class Dial:
         """Translating and scoring a sentence costs about as much as training on it."""
         affordable = _VALIDATION_SHARE * self._tokens(recipe.network, budget) / self.sentence
         times = round(_within(2, affordable / 1100, 40))
-        return ValidationPlan(times, round(_within(50, 2 * affordable / times, 1100)))
+        fewest = 150 if budget.unit == "seconds" else 1100
+        return ValidationPlan(times, round(_within(fewest, 2 * affordable / times, 1100)))
 
     def _largest(self, tokens: Callable[[NetworkSettings], float]) -> NetworkSettings:
         """The largest network that the corpus, and the tokens that it would see, can train."""

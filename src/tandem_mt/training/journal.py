@@ -14,7 +14,7 @@ from torch import Tensor
 from tandem_mt.files import write_atomically
 from tandem_mt.methods.method import Batch, Loss
 from tandem_mt.training.budget import Clock, format_duration
-from tandem_mt.training.run_folder import RunFolder
+from tandem_mt.training.run_folder import RunFolder, samples_name
 from tandem_mt.training.tensorboard import Board
 from tandem_mt.training.validation import Verdict
 from tandem_mt.vocab.reserved import PAD
@@ -80,7 +80,7 @@ class Journal:
         return figures
 
     def validated(self, stage: str, step: int, verdict: Verdict, is_best: bool) -> None:
-        (samples := self._run.samples(stage, step)).parent.mkdir(exist_ok=True)
+        (samples := self._run.path / samples_name(stage, step)).parent.mkdir(exist_ok=True)
         write_atomically(samples, json.dumps(verdict.samples, ensure_ascii=False))
         self.record(stage, step, validation=verdict.figures, score=verdict.score, fault=verdict.fault, best=is_best)
         for direction, figures in verdict.figures.items():
@@ -88,6 +88,11 @@ class Journal:
             scores = f"{kind.replace('_', ' ')}BLEU {figures[kind + 'bleu']:.1f}  chrF {figures[kind + 'chrf']:.1f}"
             remark = f"  ({verdict.fault})" if verdict.fault else "  (best so far)" if is_best else ""
             log.info(f"{stage}  step {step:,}  validation {direction}  {scores}{remark}")
+
+    def examined(self, stage: str, step: int, figures: dict[str, float], concerns: list[str]) -> None:
+        self.record(stage, step, examination=figures, concerns=concerns)
+        for concern in concerns:
+            log.warning(f"{stage}  step {step:,}  {concern}. The best model on validation is kept in any case.")
 
     def record(self, stage: str, step: int, **figures: Any) -> None:
         self._recorded_at = self._clock()

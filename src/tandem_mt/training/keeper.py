@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from tandem_mt.methods.examination import concerns
+from tandem_mt.methods.method import Method
 from tandem_mt.model.folder import WEIGHTS, Standing, read_standing
 from tandem_mt.model.weights import save_weights
 from tandem_mt.training.budget import Clock
+from tandem_mt.training.device import seed_torch
 from tandem_mt.training.journal import Journal
 from tandem_mt.training.preparation import Prepared
 from tandem_mt.training.run_folder import RunFolder
@@ -31,23 +34,36 @@ class Keeper:
         self._next_checkpoint = clock() + _CHECKPOINT_SECONDS
         self._parameters = state.generators[0].size
         self._validation_seconds = 1 + self._parameters / 1e7  # A guess, until one has been timed
+        self._examination_seconds = 0.0
 
     @property
     def closing_seconds(self) -> float:
         """For the last validation, converting the model for CTranslate2, the report, and leaving Python."""
         margin = min(20.0, 0.005 * self._clock())  # A long run has more to draw and more memory to give back.
-        return 2 * self._validation_seconds + 2.3 + self._parameters / 1.5e7 + margin
+        return 2 * self._validation_seconds + self._examination_seconds + 2.3 + self._parameters / 1.5e7 + margin
 
     def validate(self, stage: str, step: int) -> Standing:
         self.journal.flush(stage, step)
         started = self._clock()
-        with self._state.averaged_generators() as generators:
-            verdict = self._validation(generators)
+        with self._state.averaged() as networks:
+            verdict = self._validation(networks.generators)
         standing = Standing(stage=stage, step=step, score=verdict.score, fault=verdict.fault)
         is_best = self._offer(standing)
         self.journal.validated(stage, step, verdict, is_best)
         self._validation_seconds = self._clock() - started
         return standing
+
+    def examine(self, stage: str, method: Method, position: Position) -> None:
+        if type(method).examine is Method.examine:
+            return
+        self.journal.flush(stage, position.step)
+        started = self._clock()
+        seed_torch([0])  # The same luck each time, so that the figures differ only as the networks do.
+        with self._state.averaged() as networks:
+            figures = self._validation.examine(method, networks)
+        position.first_examination = position.first_examination or figures
+        self.journal.examined(stage, position.step, figures, list(concerns(figures, position.first_examination)))
+        self._examination_seconds = self._clock() - started
 
     def end_stage(self, stage: str, step: int, *, validate: bool) -> None:
         self.journal.flush(stage, step)

@@ -61,10 +61,13 @@ class Loop:
         mixture = Mixture(stage, data, blueprint.description.targets, recipe.fitting_batches, seed)
         mixture.move_to(position.feeds)
         if keeper:
+            if stage.trains_generator and not position.update:
+                keeper.examine(name, method, position)
             keeper.journal.begin_stage()
         while (progress := self.team.leaders(schedule.progress(position, keeper.closing_seconds) if keeper else 0)) < 1:
             if keeper and (due := schedule.validations_due(stage, progress)) > position.validations:
                 position.validations = due
+                keeper.examine(name, method, position)
                 keeper.validate(name, position.step)
             seed_torch([*seed, position.update, 1 + self.team.rank])
             self._count(stage, self._update(stage, method, mixture, Moment(position.update, progress)))
@@ -73,6 +76,7 @@ class Loop:
             self._checkpoint_if_needed(name, mixture, interruption)
         if position.update:
             if keeper:
+                keeper.examine(name, method, position)
                 keeper.end_stage(name, position.step, validate=stage.trains_generator)
             self._checkpoint_if_needed(name, mixture, interruption)
 

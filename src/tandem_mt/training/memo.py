@@ -28,7 +28,8 @@ class Memo:
 
     def save(self) -> None:
         while self._unsaved:
-            name, arrays = self._unsaved.popitem()
+            name = next(iter(self._unsaved))  # In order, since a later result rests on the earlier ones.
+            arrays = self._unsaved.pop(name)
             draft = self._folder / f".{name}{PARTIAL_SUFFIX}"
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)

@@ -11,7 +11,8 @@ from pydantic import BaseModel, Field, PositiveFloat, SerializeAsAny, Validation
 from tandem_mt.corpus.lines import read_lines
 from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike
-from tandem_mt.methods.method import Method, find_method
+from tandem_mt.methods.cycle import Cycle
+from tandem_mt.methods.method import Method, adopt_method, find_method
 from tandem_mt.model.folder import DecodingSettings, ModelFolder
 from tandem_mt.networks.settings import LstmSettings, NetworkSettings, TransformerSettings
 from tandem_mt.settings import Settings, Share
@@ -110,7 +111,7 @@ def stages_to_run(recipe: Recipe, known: Sequence[int], fine_tuning: bool) -> di
     for name, stage in stages.items():
         if known and isinstance(stage.work, MinePairs):  # A trained model is foothold enough.
             stage = stage.model_copy(update={"work": MinePairs(insist=True)})
-        if len(known) == 1 and stage.method == "cycle" and "way-back" not in planned:
+        if len(known) == 1 and isinstance(stage.work, Cycle) and "way-back" not in planned:
             # A cycle through an untrained direction would teach the trained one to ignore its input.
             way_back = {"writes": 1 - known[0], "two_generators": True, "fine_tuning": False, "decay": 0}
             planned["way-back"] = stage.model_copy(update=way_back)
@@ -122,7 +123,7 @@ def work_of(stage: Table) -> type[Method | DataStage]:
     name = str(stage.get("method"))
     if work := DATA_STAGES.get(name) or find_method(name):
         return work
-    raise ValueError(f"there is no method {name!r}; give `method` the name of a file in tandem_mt/methods")
+    raise ValueError(f"there is no method {name!r}; give one of docs/recipes.md, or put {name}.py beside the recipe")
 
 
 def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
@@ -130,10 +131,7 @@ def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
     path = BUILT_IN.get(str(name), Path(name))
     if not path.suffix and not path.exists():
         raise UserError(f"There is no recipe {str(name)!r}. Give a TOML file or one of: {', '.join(BUILT_IN)}.")
-    try:
-        recipe = tomllib.loads("\n".join(read_lines(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    recipe = _read_toml(path)
     stages = recipe.get("stages", {})
     for key, value in settings.items():
         parts = key.split(".")
@@ -142,7 +140,22 @@ def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
         for part in reversed(parts):
             value = {part: value}
         recipe = laid_over(recipe, value)
+    for stage in recipe["stages"].values() if isinstance(recipe.get("stages"), dict) else ():
+        if isinstance(stage, dict) and str(stage.get("method")).isidentifier():
+            adopt_method(path.with_name(f"{stage['method']}.py"))
     return recipe
+
+
+def _read_toml(path: Path) -> Table:
+    try:
+        recipe = tomllib.loads("\n".join(read_lines(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    if "extends" not in recipe:
+        return recipe
+    if (base := str(recipe.pop("extends"))) not in BUILT_IN:
+        raise UserError(f"{path} extends {base!r}, which is not one of: {', '.join(BUILT_IN)}.")
+    return laid_over(_read_toml(BUILT_IN[base]), recipe)
 
 
 def shaped_like(parent: ModelFolder, asked: Table, settings: Mapping[str, Any]) -> Table:

@@ -63,7 +63,7 @@ def run_training(request: Request, run: RunFolder, clock: Clock, team: Team, ten
         return
     run.report.unlink(missing_ok=True)
     with closing(Journal(run, clock, position.journal_bytes, tensorboard)) as journal:
-        validation = Validation(blueprint, prepared.data.corpus, plan.sentences)
+        validation = Validation(blueprint, prepared.data.corpus, run.validation_sentences(plan.sentences))
         keeper = Keeper(run, prepared, state, validation, journal, clock)
         if start and not position.update:  # So that the result is never worse than the start
             keeper.best = None

@@ -20,7 +20,7 @@ from tandem_mt.training.corpus import CorpusSummary
 from tandem_mt.training.memo import Memo
 from tandem_mt.training.recipe import Recipe
 
-RECORD = "run.json"
+RECORD, JOURNAL, REPORT, DROPPED = "run.json", "metrics.jsonl", "report.html", "dropped.tsv"
 _LOCK = ".lock"
 
 
@@ -38,23 +38,19 @@ class RunRecord(Settings):
     recipe: Recipe  # With the dial's choices, which are made once
     data: CorpusSummary
     finished: Finished | None = None
+    validation_sentences: int | None = None  # Fixed until the budget is spent, so that all its scores compare
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.journal = path / "metrics.jsonl"
-        self.report = path / "report.html"
-        self.dropped = path / "dropped.tsv"
+        self.journal = path / JOURNAL
+        self.report = path / REPORT
         self._resume = path / "resume"
         self.checkpoint = self._resume / "state.safetensors"
         self.memo = Memo(self._resume)
         self.identity: dict[str, Any] = {}
         self.record: RunRecord | None = None
-
-    def samples(self, stage: str, step: int) -> Path:
-        """Where one validation's translations are kept."""
-        return self.path / "validations" / f"{stage}-{step}.json"
 
     def stage_model(self, stage: str) -> Path:
         (folder := self.path / "stages" / stage).mkdir(parents=True, exist_ok=True)
@@ -111,18 +107,30 @@ class RunFolder:
         write_atomically(self.path / RECORD, record.model_dump_json(indent=2) + "\n")
 
     def write_dropped(self, dropped: Iterable[DroppedPair]) -> None:
-        with atomic_writer(self.dropped) as stream:
+        with atomic_writer(self.path / DROPPED) as stream:
             for row in chain([DroppedPair._fields], dropped):
                 stream.write(("\t".join(map(_cell, row)) + "\n").encode())
 
+    def validation_sentences(self, planned: int) -> int:
+        """As an earlier sitting planned, if one did: the CPU may have measured differently then."""
+        assert self.record
+        if self.record.validation_sentences is None:
+            self.write_record(self.record.model_copy(update={"validation_sentences": planned}))
+        return self.record.validation_sentences or planned
+
     def finish(self, finished: Finished) -> None:
         assert self.record
-        self.write_record(self.record.model_copy(update={"finished": finished}))
+        self.write_record(self.record.model_copy(update={"finished": finished, "validation_sentences": None}))
         shutil.rmtree(self._resume, ignore_errors=True)
 
     def _is_empty(self) -> bool:
         leftovers = {_LOCK, f".{RECORD}{PARTIAL_SUFFIX}"}
         return self.path.is_dir() and all(entry.name in leftovers for entry in self.path.iterdir())
+
+
+def samples_name(stage: str, step: int) -> str:
+    """Where one validation's translations are kept."""
+    return f"validations/{stage}-{step}.json"
 
 
 def _cell(value: object) -> str:

@@ -25,6 +25,7 @@ class Position(BaseModel):
     update: int = 0  # In this stage
     validations: int = 0  # In this stage
     feeds: dict[str, tuple[int, int]] = {}  # In this stage
+    first_examination: dict[str, float] = {}  # Of this stage
     stage_started: float = 0.0
     step: int = 0  # Generator updates in all stages
     skipped: int = 0
@@ -33,7 +34,8 @@ class Position(BaseModel):
     journal_bytes: int = 0
 
     def enter_stage(self, index: int, now: float) -> None:
-        self.stage, self.update, self.validations, self.feeds, self.stage_started = index, 0, 0, {}, now
+        self.stage, self.update, self.validations, self.stage_started = index, 0, 0, now
+        self.feeds, self.first_examination = {}, {}
 
 
 class TrainingState:
@@ -65,11 +67,11 @@ class TrainingState:
                     self.discriminators[name] = Learner(network, self._recipe.discriminator_optimizer, full_precision)
 
     @contextmanager
-    def averaged_generators(self) -> Iterator[list[Generator]]:
+    def averaged(self) -> Iterator[Networks]:
         with ExitStack() as stack:
-            for learner in self.generators:
+            for learner in self.learners.values():
                 stack.enter_context(learner.averaged())
-            yield list(self.networks.generators)
+            yield self.networks
 
     def save(self, path: Path, position: Position) -> None:
         tensors: dict[str, torch.Tensor] = {}

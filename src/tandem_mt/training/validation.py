@@ -1,12 +1,14 @@
 """Judging a model during training: against held-out pairs if there are any, and otherwise by round trips."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 import torch
 
 from tandem_mt.corpus.language_id import LanguageGuesser, even_sample
+from tandem_mt.methods.method import Batch, Method, Networks
 from tandem_mt.metrics.copying import copy_rate
 from tandem_mt.metrics.scores import Scorer
 from tandem_mt.model.folder import Blueprint
@@ -18,6 +20,7 @@ from tandem_mt.vocab.reserved import PAD
 
 _BATCH_PIECES = 4_000
 _SAMPLES = 200
+_EXAMINED = 300  # A method draws several samples of each sentence.
 _FAULTY_SHARE = 0.5  # Of the outputs, beyond what real text shows
 _FAULTS = {"copy_rate": "copies its input", "wrong_language": "answers in the wrong language"}
 
@@ -68,6 +71,27 @@ class Validation:
             samples[direction] = {name: even_sample(text, _SAMPLES) for name, text in texts.items()}
         return Verdict(fmean(scores), fault, figures, samples)
 
+    @torch.no_grad()
+    def examine(self, method: Method, networks: Networks) -> dict[str, float]:
+        """The method's own figures, as means over sentences."""
+        values, weights = defaultdict(list), defaultdict(list)
+        sides = [even_sample(side, _EXAMINED) for side in self._sides]
+        for to in self._usual if self._paired or method.takes_text else ():
+            for batch in self._batches(sides, networks.generators[to], to):
+                for figure in method.examine(batch, networks):
+                    values[figure.name].append(float(figure.value))
+                    weights[figure.name].append(len(batch.target))
+        return {name: fmean(values[name], weights[name]) for name in values}
+
+    def _batches(self, sides: Sequence[Sequence[str]], generator: Generator, to: int) -> Iterator[Batch]:
+        encoded = [self._blueprint.vocabulary.encode(sides[side], side) for side in (0, 1)]
+
+        def rows(side: int, places: Sequence[int]) -> torch.Tensor:
+            return padded([encoded[side][place][: generator.positions - 1] for place in places], generator.device)
+
+        for batch in batches_by_length(encoded[to], self._blueprint, 1 - to, _BATCH_PIECES // 4):
+            yield Batch(rows(1 - to, batch.places) if self._paired else None, rows(to, batch.places), to)
+
     def _wrong_language(self, sentences: Sequence[str], language: int) -> float:
         odds = self._guesser.log_odds(sentences)
         return float((odds < 0 if language else odds > 0).mean())
@@ -75,13 +99,11 @@ class Validation:
     @torch.no_grad()
     def _loss(self, generator: Generator, to: int) -> float:
         """The references' negative log-likelihood, for each piece."""
-        sources, targets = (self._blueprint.vocabulary.encode(self._sides[side], side) for side in (1 - to, to))
         total = pieces = 0.0
-        for batch in batches_by_length(sources, self._blueprint, to, _BATCH_PIECES // 4):
-            target = padded([targets[place][: generator.positions - 1] for place in batch.places], generator.device)
-            states = generator.read(generator.encode(padded(batch.sources, generator.device)), target, to)
-            total += float(generator.token_losses(states, target, to).sum())
-            pieces += int((target != PAD).sum())
+        for batch in self._batches(self._sides, generator, to):
+            states = generator.read(generator.encode(batch.paired_source), batch.target, to)
+            total += float(generator.token_losses(states, batch.target, to).sum())
+            pieces += int((batch.target != PAD).sum())
         return total / pieces
 
     @torch.no_grad()
