@@ -34,7 +34,8 @@ def options(description: str | None, cases: Sequence[str]) -> argparse.Namespace
     return parsed
 
 
-def timed(*command: object, environment: Mapping[str, str] | None = None) -> Timed:
+def timed(*command: object, environment: Mapping[str, str] | None = None, may_be_refused: str | None = None) -> Timed:
+    """`may_be_refused` is part of the one failure's message that counts as a result."""
     with (
         tempfile.TemporaryFile("w+", encoding="utf-8") as output,
         tempfile.TemporaryFile("w+", encoding="utf-8") as log,
@@ -47,9 +48,10 @@ def timed(*command: object, environment: Mapping[str, str] | None = None) -> Tim
         seconds = time.perf_counter() - started
         output.seek(0)
         log.seek(0)
-        if status:
-            sys.exit(f"{' '.join(map(str, command))} failed:\n{log.read()[-3000:]}")
-        return Timed(seconds, usage.ru_maxrss / 1024, output.read(), log.read())
+        run = Timed(seconds, usage.ru_maxrss / 1024, output.read(), log.read())
+    if status and not (may_be_refused and may_be_refused in run.log):
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{run.log[-3000:]}")
+    return run
 
 
 def has_gpu() -> bool:

@@ -1,0 +1,24 @@
+"""Twin-GAN's control: the same policy gradient, with sentence GLEU against the reference in place of D_s."""
+
+import math
+from collections.abc import Iterator
+
+from tandem_mt.methods.agreement import gleu
+from tandem_mt.methods.likelihood import Likelihood
+from tandem_mt.methods.method import Batch, Loss, Moment, Networks
+from tandem_mt.methods.policy_gradient import PolicyGradient
+
+
+class GleuReward(Likelihood, PolicyGradient):
+    def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
+        yield from super().losses(batch, networks, moment)
+        if moment.update % 2 == 0:  # As often as generator 2
+            generator = networks.generators[batch.to]
+            sampled = batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
+            limit = batch.target.shape[1] * 5 // 4 + 4
+            samples = self.draw(generator, sampled.paired_source, batch.to, self.samples, limit)
+            rewards = gleu(samples.tokens, sampled.target.repeat_interleave(self.samples, 0))
+            yield from self.policy_losses(generator, samples, rewards[:, None], sampled.target)
+
+
+METHOD = GleuReward

@@ -1,0 +1,43 @@
+"""Twin-GAN's Tables 1 to 3 at our scale, with the controls that the paper lacks. It prints Markdown.
+
+iwslt14, chinese: every arm, on the paper's kind of network.
+multi30k-lstm, multi30k-transformer: Twin-GAN against continued likelihood.
+"""
+
+from pathlib import Path
+
+from arms import Arm, compare
+from cases import Case, settings
+from harness import options
+
+
+def twin(seeds: int = 1, also: str = "", **changes: object) -> Arm:
+    """`changes` hold for the discriminators' warm-up too."""
+    both = {f"stages.{stage}.{key}": value for stage in ("warm-up", "twin") for key, value in changes.items()}
+    return Arm(f"--recipe twin-gan{settings(both)} {also}", seeds)
+
+
+MAIN = {"Continued likelihood": Arm("--recipe mle", 3), "Twin-GAN": twin(3)}
+ALL = MAIN | {
+    "Adversarial NMT": Arm("--recipe adversarial-nmt"),
+    "With teacher forcing": twin(inputs="teacher"),
+    "With scheduled sampling": twin(inputs="scheduled"),
+    "Discriminators every 5 updates": twin(also="--set stages.twin.discriminator_interval=5"),
+    "Half the learning rate": twin(also="--set optimizer.fine_tuning=0.075"),
+    "With the published D_s": twin(also="--set stages.twin.policy_weight=1", by_token="false"),
+    "Without D_h": twin(d_h="false"),
+    "Without D_s": twin(d_s="false"),
+    "A GLEU reward": Arm(f"--recipe {Path(__file__).with_name('gleu_reward.toml')}"),
+}
+LSTM = "--set network.kind=lstm"
+STUDIES = {
+    "iwslt14": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 250, ALL),
+    "chinese": (Case(f"--steps 3000 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 200, ALL),
+    "multi30k-lstm": (Case(f"--steps 2500 {LSTM}"), 200, MAIN),
+    "multi30k-transformer": (Case("--steps 2500"), 200, MAIN),
+}
+
+if __name__ == "__main__":
+    given = options(__doc__, list(STUDIES))
+    for name in given.cases:
+        compare(given, f"start-{name}", *STUDIES[name])
