@@ -4,6 +4,7 @@ A finished case is kept in `results.jsonl`, in the runs folder, and an interrupt
 """
 
 import json
+import zlib
 from argparse import Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -38,7 +39,7 @@ def lines_of(given: Namespace, case: "Case", chosen: slice) -> list[Path]:
 
 
 def unpair(given: Namespace, case: "Case", condition: str, *file_pairs: list[Path]) -> list[object]:
-    stem = given.runs / f"{case.corpus}-{condition}"
+    stem = given.runs / f"{case.corpus}-{zlib.crc32(repr(file_pairs).encode()):08x}-{condition}"
     parallel = [argument for files in file_pairs for argument in ("--parallel", *files)]
     timed(*TANDEM, "unpair", *case.languages, *parallel, "--as", condition, "--out", stem)
     return [argument for code in case.languages for argument in ("--mono", code, f"{stem}.{code}")]
@@ -53,7 +54,7 @@ def settings(changes: Mapping[str, object]) -> str:
 
 
 class Case(NamedTuple):
-    arguments: str
+    arguments: str  # After a semicolon, those of a further command on the same folder
     files: Files = pairs
     corpus: str = "multi30k"
     languages: tuple[str, str] = ("de", "en")
@@ -74,8 +75,9 @@ def result_of(given: Namespace, name: str, case: Case) -> dict[str, Any]:
 
 def _measure(given: Namespace, name: str, case: Case) -> dict[str, Any]:
     out: Path = given.runs / name
-    command = *TANDEM, "train", *case.languages, *case.files(given, case), "--out", out, *case.arguments.split()
-    run = timed(*command, may_be_refused="no foothold")
+    command = *TANDEM, "train", *case.languages, *case.files(given, case), "--out", out
+    for arguments in case.arguments.split(";"):
+        run = timed(*command, *arguments.split(), may_be_refused="no foothold")
     (given.runs / f"{name}.log").write_text(run.log, encoding="utf-8")
     result: dict[str, Any] = {"seconds": round(run.seconds), "megabytes": round(run.megabytes)}
     if "no foothold" in run.log:

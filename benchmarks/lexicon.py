@@ -1,4 +1,4 @@
-"""Induce a lexicon from unpaired text, and score word-by-word translation with it on a validation set.
+"""Induce a lexicon from unpaired text, and score word-by-word translation with it on a validation or test set.
 
     python benchmarks/lexicon.py DATA multi30k tatoeba iwslt14
 
@@ -7,33 +7,29 @@ A case such as `multi30k+iwslt14` takes its two sides from different corpora, an
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
-
-import sacrebleu
 
 from tandem_mt.align.lexicon import induce_lexicon
 from tandem_mt.align.word_by_word import WordByWord
 from tandem_mt.align.words import WordCorpus
-from tandem_mt.corpus.lines import Pair, read_lines
-from tandem_mt.corpus.unpairing import non_intersecting, permuted
+from tandem_mt.corpus.lines import read_lines
+from tandem_mt.corpus.unpairing import non_intersecting
+from tandem_mt.metrics.scores import Scorer
 
 
 class Case(NamedTuple):
     language: str  # The other one is English.
     train: str
     valid: str
-    unpair: Callable[[Sequence[Pair], int], tuple[list[str], list[str]]] = non_intersecting
+    test: str
 
 
 CASES = {
-    "multi30k": Case("de", "multi30k/train", "multi30k/val"),
-    "tatoeba": Case("de", "tatoeba-de-en/train", "tatoeba-de-en/valid"),
-    "iwslt14": Case("de", "iwslt14/train", "iwslt14/valid"),
-    "tatoeba-zh": Case("zh", "tatoeba-zh-en/train", "tatoeba-zh-en/valid"),
-    "permuted-news": Case("de", "news-de-en/train", "tatoeba-de-en/valid", permuted),
-    "permuted-news-zh": Case("zh", "news-zh-en/train", "wmt17-zh-en/newsdev2017", permuted),
+    "multi30k": Case("de", "multi30k/train", "multi30k/val", "multi30k/test_2016_flickr"),
+    "tatoeba": Case("de", "tatoeba-de-en/train", "tatoeba-de-en/valid", "tatoeba-de-en/test"),
+    "iwslt14": Case("de", "iwslt14/train", "iwslt14/valid", "iwslt14/test"),
+    "tatoeba-zh": Case("zh", "tatoeba-zh-en/train", "tatoeba-zh-en/valid", "tatoeba-zh-en/test"),
 }
 
 
@@ -42,24 +38,23 @@ def read_sides(data: Path, stem: str, language: str) -> tuple[list[str], list[st
 
 
 def unpaired(data: Path, case: Case) -> tuple[list[str], list[str]]:
-    return case.unpair(list(zip(*read_sides(data, case.train, case.language), strict=True)), 1)
+    return non_intersecting(list(zip(*read_sides(data, case.train, case.language), strict=True)), 1)
 
 
-def bleu(translations: list[str], references: list[str], language: str) -> float:
-    metric = sacrebleu.BLEU(lowercase=True, force=True, trg_lang=language)
-    return metric.corpus_score(translations, [references]).score
+def bleu(translations: list[str], references: list[str], tokenised: bool) -> float:
+    return Scorer([references], lowercase=True, tokenised=tokenised).score(translations)["bleu"]
 
 
-def measure(data: Path, name: str) -> str:
+def measure(data: Path, name: str, on_test: bool) -> str:
     cases = [CASES[part] for part in name.split("+")]
     first, second = WordCorpus(unpaired(data, cases[0])[0]), WordCorpus(unpaired(data, cases[-1])[1])
     started = time.process_time()
     lexicon = induce_lexicon(first, second)
     seconds = time.process_time() - started
     language = cases[0].language
-    foreign, english = read_sides(data, cases[0].valid, language)
-    forward = bleu(WordByWord(first, second, lexicon.table).translate(foreign), english, "en")
-    backward = bleu(WordByWord(second, first, lexicon.table.T).translate(english), foreign, language)
+    foreign, english = read_sides(data, cases[0].test if on_test else cases[0].valid, language)
+    forward = bleu(WordByWord(first, second, lexicon.table).translate(foreign), english, name == "iwslt14")
+    backward = bleu(WordByWord(second, first, lexicon.table.T).translate(english), foreign, name == "iwslt14")
     return (
         f"{name}: {language}→en {forward:.1f}, en→{language} {backward:.1f}, "
         f"foothold {lexicon.foothold:.2f}, {seconds:.0f} s of CPU time"
@@ -70,6 +65,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, help="the folder of corpora")
     parser.add_argument("cases", nargs="+", help=", ".join(CASES))
+    parser.add_argument("--test", action="store_true", help="to report, never to tune")
     arguments = parser.parse_args()
     for name in arguments.cases:
-        print(measure(arguments.data, name), flush=True)
+        print(measure(arguments.data, name, arguments.test), flush=True)

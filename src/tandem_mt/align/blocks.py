@@ -54,7 +54,7 @@ def mine_in_blocks(
     firsts, seconds = (_blocks_by_length(text, count) for text in texts)
     unpaired = [np.ones(len(text), bool) for text in texts]
     # Blocks of the same rank first, and among them the middle ones, whose sentences are the most useful.
-    order = sorted(product(range(count), repeat=2), key=lambda ij: (abs(ij[0] - ij[1]), abs(sum(ij) + 1 - count)))
+    order = sorted(product(range(count), repeat=2), key=lambda ij: (abs(ij[0] - ij[1]), abs(sum(ij) - count)))
     pairs: list[Match] = []
     for i, j in order:
         is_late = deadline is not None and time.monotonic() >= deadline
@@ -64,7 +64,9 @@ def mine_in_blocks(
         rows, columns = firsts[i][unpaired[0][firsts[i]]], seconds[j][unpaired[1][seconds[j]]]
         first, second = WordCorpus(list(texts[0].take(rows))), WordCorpus(list(texts[1].take(columns)))
         to_first, to_second = same_spelling(first, samples[0]), same_spelling(second, samples[1])
-        mined = mine(first, second, sparse.csr_matrix(to_first @ table @ to_second.T), deadline=deadline)
+        # A block's first rounds find most of its pairs, so its last ones must not take the next block's time.
+        halfway = None if deadline is None else (time.monotonic() + deadline) / 2
+        mined = mine(first, second, sparse.csr_matrix(to_first @ table @ to_second.T), deadline=halfway)
         if mined.has_hidden_pairs:
             table = table.maximum(to_first.T @ mined.table @ to_second).tocsr()
             for row, column, margin in mined.pairs:

@@ -10,6 +10,7 @@ from tandem_mt.methods.likelihood import Likelihood
 from tandem_mt.methods.method import Batch, Loss, Moment, Networks
 from tandem_mt.networks.generator import Generator
 from tandem_mt.networks.roll_out import greedy, roll_out, sampling, without_dropout
+from tandem_mt.settings import Share
 from tandem_mt.vocab.reserved import EOS, PAD
 
 _NAMES = "f", "g"
@@ -20,7 +21,7 @@ class Cycle(Likelihood):
     cost = 1.6
 
     identity: float = Field(0.0, ge=0, description="The identity loss's weight")
-    variety: float = Field(0.0, ge=0, description="The intermediate translation's temperature; 0 is greedy")
+    sample_above: Share = Field(1.0, description="Tokens this likely may be drawn in place of the likeliest")
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
         if batch.source is not None:  # A pair needs no cycle.
@@ -33,7 +34,7 @@ class Cycle(Likelihood):
 
     def cycle_loss(self, generator: Generator, other: Generator, batch: Batch) -> Tensor:
         """G(F(y)) = y, with no gradient through F."""
-        translation = intermediate_translation(other, batch.target, 1 - batch.to, self.variety)
+        translation = intermediate_translation(other, batch.target, 1 - batch.to, self.sample_above)
         return self.likelihood(generator, translation, batch)
 
     def identity_loss(self, generator: Generator, batch: Batch) -> Tensor:
@@ -42,9 +43,10 @@ class Cycle(Likelihood):
 
 
 @torch.no_grad()
-def intermediate_translation(generator: Generator, text: Tensor, to: int, temperature: float = 0.0) -> Tensor:
+def intermediate_translation(generator: Generator, text: Tensor, to: int, sample_above: float = 1.0) -> Tensor:
     """Section 5.3: a translation of `text` (rows, length), made ready to be a source. The paper's is greedy."""
-    policy = sampling(temperature) if temperature else greedy
+    # Free sampling helps a good network, but a poor one draws nonsense and teaches its partner to ignore the source.
+    policy = sampling(1, floor=sample_above) if sample_above < 1 else greedy
     with without_dropout(generator):
         translation = roll_out(generator, generator.encode(text), to, policy, translation_limit(text))
     return as_source(translation)

@@ -27,12 +27,16 @@ def greedy(step: Step) -> Tensor:
     return step.pieces[step.logits.float().numpy().argmax(1)]  # NumPy's is vectorised; PyTorch's is not.
 
 
-def sampling(temperature: float) -> Policy:
+def sampling(temperature: float, floor: float = 0.0) -> Policy:
+    """A draw whose chance is under `floor` gives way to the likeliest token."""
+
     def draw(step: Step) -> Tensor:
+        chances = (step.logits.float() / temperature).softmax(1)
         # One random number a row; `torch.multinomial` draws one for every piece.
-        cumulative = (step.logits.float() / temperature).softmax(1).cumsum(1)
+        cumulative = chances.cumsum(1)
         columns = torch.searchsorted(cumulative, torch.rand_like(cumulative[:, :1]) * cumulative[:, -1:])
-        return step.pieces[columns[:, 0]]
+        drawn = step.pieces[columns[:, 0]]
+        return drawn.where(chances.gather(1, columns)[:, 0] >= floor, greedy(step)) if floor else drawn
 
     return draw
 
