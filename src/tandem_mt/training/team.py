@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from importlib import import_module
 
 import torch
 from torch import Tensor, distributed
@@ -26,6 +27,9 @@ class Team:
         if int(os.environ.get("WORLD_SIZE", 1)) == 1:
             yield cls()
             return
+        # An optimiser would import this later, and it would then keep the group alive. The group's threads can abort
+        # the process if they outlive Python.
+        import_module("torch.distributed.nn")
         if torch.cuda.is_available():
             torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
         distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo", timeout=_PATIENCE)
