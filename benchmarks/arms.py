@@ -57,7 +57,9 @@ def _resampled_bleu(given: Namespace, case: Case, models: list[Path]) -> np.ndar
         effective_order=True,
     )
     count = len(sources)
-    weights = np.vstack([np.ones(count), np.random.default_rng(0).multinomial(count, [1 / count] * count, RESAMPLES)])
+    weights = np.vstack(
+        [np.ones(count, int), np.random.default_rng(0).multinomial(count, [1 / count] * count, RESAMPLES)]
+    )
     bleus = []
     for model in models:
         outputs = Translator(model).translate(sources)

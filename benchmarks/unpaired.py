@@ -67,10 +67,12 @@ CASES = {
     "permuted": Case("--time 8m", PERMUTED, scoring=LOWER),
     "parallel": Case("--time 400s", all_pairs, scoring=LOWER),
     "tatoeba-non-intersecting": Case("--time 12m; --time 20m", NON_INTERSECTING, "tatoeba-de-en", scoring=LOWER),
-    "iwslt14-non-intersecting": Case("--time 12m", NON_INTERSECTING, "iwslt14", scoring=f"{LOWER} --tokenised"),
+    "iwslt14-non-intersecting": Case(
+        "--time 12m; --time 27m", NON_INTERSECTING, "iwslt14", scoring=f"{LOWER} --tokenised"
+    ),
     "2000-pairs": Case("--time 5m", few_pairs, scoring=LOWER),
     "2000-pairs-and-text": Case("--time 10m", few_pairs_and_text, scoring=LOWER),
-    "wmt24-de": Case("--time 22m", news_and_tatoeba, "news-de-en", test=wmt24),
+    "wmt24-de": Case("--time 22m; --time 35m", news_and_tatoeba, "news-de-en", test=wmt24),
     "wmt24-zh": Case("--time 15m", news_and_tatoeba, "news-zh-en", ZH_EN, test=wmt24),
     "task2": Case("--time 5m", independent_captions, scoring=LOWER),
     "zh-non-intersecting": Case("--time 5m", NON_INTERSECTING, "tatoeba-zh-en", ZH_EN, LOWER),
