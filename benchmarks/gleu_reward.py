@@ -1,6 +1,5 @@
 """Twin-GAN's control: the same policy gradient, with sentence GLEU against the reference in place of D_s."""
 
-import math
 from collections.abc import Iterator
 
 from tandem_mt.methods.agreement import gleu
@@ -14,7 +13,7 @@ class GleuReward(Likelihood, PolicyGradient):
         yield from super().losses(batch, networks, moment)
         if moment.update % 2 == 0:  # As often as generator 2
             generator = networks.generators[batch.to]
-            sampled = batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
+            sampled = self.sampled_rows(batch)
             limit = batch.target.shape[1] * 5 // 4 + 4
             samples = self.draw(generator, sampled.paired_source, batch.to, self.samples, limit)
             rewards = gleu(samples.tokens, sampled.target.repeat_interleave(self.samples, 0))

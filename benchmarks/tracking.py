@@ -29,7 +29,8 @@ def true_bleus(given: Namespace, name: str, case: Case) -> list[tuple[Checked, f
         scorer = Scorer([[truth[texts["sources"][i]] for i in known]], lowercase=True)
         return scorer.score([texts["outputs"][i] for i in known])["bleu"]
 
-    return [(checked, fmean(map(bleu, history.samples(checked).values()))) for checked in history.validations]
+    distinct = {checked.step: checked for checked in history.validations}  # A continued run validates its start again.
+    return [(checked, fmean(map(bleu, history.samples(checked).values()))) for checked in distinct.values()]
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
 import pytest
 import torch
-from tiny import random_rows, tiny_generator
+from tiny import random_batch, random_rows, tiny_generator
 
 from tandem_mt.methods.cycle import Cycle, intermediate_translation
 from tandem_mt.methods.method import Batch, Moment, Networks
 from tandem_mt.methods.noise import masked, shuffled
+from tandem_mt.networks.roll_out import Step, sampling
 from tandem_mt.vocab.reserved import EOS, MASK, PAD
 
 
@@ -24,6 +25,23 @@ def test_an_intermediate_translation_has_one_end_token_and_no_dropout():
     assert ((translation == EOS).sum(1) == 1).all()
     assert generator.training
     assert torch.equal(translation, intermediate_translation(generator, text, 1))
+
+
+def test_only_a_true_pair_is_spared_the_noise():
+    networks, pair = Networks([tiny_generator()] * 2, {}), random_batch()
+
+    def loss(batch, **noise):
+        return next(Cycle(**noise).losses(batch, networks, Moment(0, 0))).value
+
+    batches = pair, pair._replace(is_rough=True), pair._replace(source=None)
+    assert [bool(loss(batch, mask_source=0.5) == loss(batch)) for batch in batches] == [True, False, False]
+
+
+def test_a_floor_keeps_unlikely_tokens_from_being_drawn():
+    torch.manual_seed(0)
+    logits = torch.tensor([0.05, 0.3, 0.65]).log().expand(5000, 3)
+    drawn = sampling(1, floor=0.1)(Step(0, torch.arange(5000), logits, torch.arange(3)))
+    assert (drawn.bincount() / 5000).tolist() == pytest.approx([0, 0.3, 0.7], abs=0.02)
 
 
 def test_noise_spares_the_end_token_and_padding():

@@ -42,6 +42,10 @@ def test_the_dial_always_gives_a_valid_recipe_that_can_be_stored(pieces, seconds
 
 def test_a_recipe_extends_a_built_in_one(tmp_path):
     (file := tmp_path / "mine.toml").write_text('extends = "cycle-gan"\nstages.cycle.share = 7\n')
+    for built_in in ("mining", "cycle"):
+        (tmp_path / f"{built_in}.py").write_text(
+            "raise AssertionError('a built-in method must not be looked for here')"
+        )
     stages = checked(read_recipe(file, {"stages.mining.insist": True})).stages
     assert list(stages) == ["lexicon", "mining", "warm-start", "cycle", "adversarial"]
     assert (stages["cycle"].share, stages["cycle"].method, stages["mining"].work.insist) == (7, "cycle", True)

@@ -3,7 +3,6 @@
 CycleGN (5.4) has no discriminator because generation has no gradient. Twin-GAN's policy gradient needs none.
 """
 
-import math
 from collections.abc import Iterator
 
 import torch
@@ -25,7 +24,6 @@ class CycleGan(Cycle, PolicyGradient):
     cost = 4.0
 
     head_start: NonNegativeInt = Field(40, description="Updates in which the discriminator learns, unheeded")
-    fluency_weight: float = Field(1.0, ge=0, description="In the reward, of the discriminator's verdict")
     meaning_weight: float = Field(1.0, ge=0, description="In the reward, of how well the original can be rebuilt")
 
     def new_discriminators(self, generator: Generator) -> dict[str, nn.Module]:
@@ -33,7 +31,7 @@ class CycleGan(Cycle, PolicyGradient):
 
     def losses(self, batch: Batch, networks: Networks, moment: Moment) -> Iterator[Loss]:
         yield from super().losses(batch, networks, moment)
-        sampled = batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
+        sampled = self.sampled_rows(batch)
         d_s, nothing = networks.discriminators["d_s"], torch.zeros(0, device=batch.target.device)
         real = verdicts(d_s, sampled.target, batch.to).sum(1)
         if batch.source is not None:
@@ -65,7 +63,7 @@ class CycleGan(Cycle, PolicyGradient):
             states = generator.read(generator.encode(as_source(samples.tokens)), original, batch.to)
             meaning = -token_means(generator.token_losses(states, original, batch.to), original)
             fluency = verdicts(d_s, samples.tokens, 1 - batch.to)
-        return self.fluency_weight * fluency + self.meaning_weight * meaning[:, None]
+        return fluency + self.meaning_weight * meaning[:, None]
 
 
 def verdicts(discriminator: nn.Module, text: Tensor, language: int) -> Tensor:

@@ -18,7 +18,11 @@ class Batch(NamedTuple):
     source: Tensor | None  # (rows, source length); None for unpaired text
     target: Tensor  # (rows, target length): real text
     to: int  # The target's language
-    is_true_pair: bool = True  # False for unpaired text, and for a source made word by word
+    is_rough: bool = False  # Any source was made word by word.
+
+    @property
+    def is_true_pair(self) -> bool:
+        return self.source is not None and not self.is_rough
 
     @property
     def paired_source(self) -> Tensor:
@@ -56,7 +60,7 @@ class Method(Settings, ABC):
     takes_text: ClassVar[bool] = False
 
     def new_discriminators(self, generator: Generator) -> dict[str, nn.Module]:
-        """By name. One that an earlier stage has trained under the same name is used instead."""
+        """By name. One that an earlier stage has trained, of the same name and class, is used instead."""
         return {}
 
     @abstractmethod

@@ -1,5 +1,6 @@
 """REINFORCE: the way from a discriminator's score of discrete text back to the generator."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import torch
 from pydantic import Field, PositiveFloat
 from torch import Tensor
 
-from tandem_mt.methods.method import Loss
+from tandem_mt.methods.method import Batch, Loss
 from tandem_mt.networks.generator import Generator
 from tandem_mt.networks.roll_out import roll_out, sampling, without_dropout
 from tandem_mt.settings import Settings
@@ -39,6 +40,9 @@ class PolicyGradient(Sampling):
     samples: int = Field(4, ge=2, description="Translations drawn for each source")
     sampled_share: float = Field(0.25, gt=0, le=1, description="Of a batch's sources, those that are sampled")
     policy_weight: float = Field(1.0, ge=0)
+
+    def sampled_rows(self, batch: Batch) -> Batch:
+        return batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
 
     def policy_losses(self, generator: Generator, samples: Samples, rewards: Tensor, human: Tensor) -> Iterator[Loss]:
         """The policy loss is divided by the length of `human` text, since the likelihood is a mean over tokens too."""

@@ -1,6 +1,5 @@
 """Twin-GAN (section 4): one network, run as two generators, against two discriminators."""
 
-import math
 from collections.abc import Iterator
 
 from pydantic import Field, PositiveInt
@@ -50,7 +49,7 @@ class TwinGan(Discriminators, Likelihood, PolicyGradient):
         generator = networks.generators[batch.to]
         yield Loss("likelihood", self.likelihood(generator, batch.paired_source, batch), generator)
 
-        sampled = batch.rows(slice(math.ceil(len(batch.target) * self.sampled_share)))
+        sampled = self.sampled_rows(batch)
         samples = self.second_samples(generator, sampled, self.samples)
         if self.d_s:
             rewards = self.rewards(networks, sampled, samples.tokens)

@@ -28,7 +28,7 @@ class Examples:
     targets: Callable[[np.ndarray], Sentences]
     sources: Callable[[np.ndarray, np.random.Generator], Sentences] | None
     to: int
-    are_true_pairs: bool = False
+    is_rough: bool = False
     window: int = 100_000  # Examples that are prepared and sorted together
 
 
@@ -48,7 +48,7 @@ class Feed:
         chosen = self._batches[given]
         length = self._lengths[chosen[-1]]
         *source, target = (torch.from_numpy(side.padded(chosen, length)).to(device) for side in self._sides)
-        return Batch(source[0] if source else None, target, self.examples.to, self.examples.are_true_pairs)
+        return Batch(source[0] if source else None, target, self.examples.to, self.examples.is_rough)
 
     def _load(self, window: int) -> None:
         examples, settings = self.examples, self._settings

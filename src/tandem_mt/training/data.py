@@ -66,7 +66,7 @@ class TrainingData:
             translations = translator.translate(targets(chosen).decode(self.vocabulary), rng)
             return Sentences.encode(translations, self.vocabulary, 1 - to)
 
-        return Examples(len(places), targets, word_by_word, to, window=_WORD_BY_WORD_WINDOW)
+        return Examples(len(places), targets, word_by_word, to, is_rough=True, window=_WORD_BY_WORD_WINDOW)
 
     def _encode(self, placeholders: float, rng: random.Random) -> Arrays:
         corpus, ids = self.corpus, {}
@@ -88,5 +88,4 @@ def _paired(sides: list[Sentences], places: list[np.ndarray], to: int) -> Exampl
         lambda chosen: sides[to].take(places[to][chosen]),
         lambda chosen, rng: sides[1 - to].take(places[1 - to][chosen]),
         to,
-        are_true_pairs=True,
     )

@@ -141,8 +141,9 @@ def read_recipe(name: PathLike, settings: Mapping[str, Any]) -> Table:
             value = {part: value}
         recipe = laid_over(recipe, value)
     for stage in recipe["stages"].values() if isinstance(recipe.get("stages"), dict) else ():
-        if isinstance(stage, dict) and str(stage.get("method")).isidentifier():
-            adopt_method(path.with_name(f"{stage['method']}.py"))
+        method = str(stage.get("method")) if isinstance(stage, dict) else ""
+        if method.isidentifier() and method not in DATA_STAGES:
+            adopt_method(path.with_name(f"{method}.py"))
     return recipe
 
 

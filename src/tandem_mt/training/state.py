@@ -63,7 +63,7 @@ class TrainingState:
         if isinstance(stage.work, Method):
             full_precision = Device(self.device.place, torch.float32)
             for name, network in stage.work.new_discriminators(self.networks.generators[1]).items():
-                if name not in self.discriminators:
+                if name not in self.discriminators or type(self.discriminators[name].network) is not type(network):
                     self.discriminators[name] = Learner(network, self._recipe.discriminator_optimizer, full_precision)
 
     @contextmanager
