@@ -1,6 +1,7 @@
 """Writing files so that a failure never leaves half of one."""
 
 import os
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -31,6 +32,16 @@ def atomic_writer(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A name to make a folder or a file under, which becomes `path` only if the block ends well."""
+    nearest = next(filter(Path.exists, path.absolute().parents))
+    with tempfile.TemporaryDirectory(PARTIAL_SUFFIX, ".", nearest) as scratch:
+        yield (draft := Path(scratch) / "draft")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(path)
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

@@ -1,6 +1,5 @@
 """Converted copies of a model, kept in its folder so that translation starts without PyTorch."""
 
-import os
 import shutil
 import tempfile
 import zlib
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tandem_mt.files import drafted
 from tandem_mt.model.folder import DESCRIPTION, PROFILE, WEIGHTS, ModelFolder
 
 CACHE = "cache"
@@ -28,13 +28,11 @@ def ctranslate2_copy(folder: ModelFolder, to: int, precision: str) -> Iterator[P
     with tempfile.TemporaryDirectory() as scratch:
         write_ctranslate2(folder, to, Path(scratch), precision)
         (Path(scratch) / "checksum").write_text(_checksum(_model_files(Path(scratch))))
-        draft = cache / f".{os.getpid()}"
         with suppress(OSError):  # A read-only model folder works without the cache.
             for stale in cache.glob(f"{kind}-*"):
                 shutil.rmtree(stale)
-            shutil.copytree(scratch, draft).chmod(0o755)
-            draft.rename(copy)
-        shutil.rmtree(draft, ignore_errors=True)
+            with drafted(copy) as draft:
+                shutil.copytree(scratch, draft).chmod(0o755)
         yield Path(scratch)
 
 

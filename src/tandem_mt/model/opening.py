@@ -3,14 +3,12 @@
 import logging
 import os
 import re
-import tempfile
 import zlib
-from contextlib import suppress
 from pathlib import Path
 
 from tandem_mt.errors import UserError
 from tandem_mt.extras import needing_extra
-from tandem_mt.files import PathLike
+from tandem_mt.files import PathLike, drafted
 from tandem_mt.model.folder import DESCRIPTION, FORMAT, ModelFolder
 
 log = logging.getLogger(__name__)
@@ -51,9 +49,11 @@ def _converted(source: Path, name: str) -> Path:
 
         log.info(f"Converting {name}, once, into {folder}")
         cache.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            (draft := Path(scratch) / "draft").mkdir()
-            convert(source, name, draft)
-            with suppress(OSError):  # Another process was quicker.
-                draft.rename(folder)
+        try:
+            with drafted(folder) as draft:
+                draft.mkdir()
+                convert(source, name, draft)
+        except OSError:
+            if not folder.exists():  # Otherwise another process was quicker.
+                raise
     return folder

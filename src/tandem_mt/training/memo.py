@@ -1,13 +1,12 @@
 """The results of preparation, kept so that a resumed run and a run's other processes need not work them out again."""
 
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from tandem_mt.errors import UserError
-from tandem_mt.files import PARTIAL_SUFFIX, atomic_writer
+from tandem_mt.files import atomic_writer, drafted
 
 Arrays = dict[str, np.ndarray]
 
@@ -27,13 +26,10 @@ class Memo:
             raise UserError(f"{entry} is damaged. Delete it, and it will be made again.") from error
 
     def save(self) -> None:
-        while self._unsaved:
-            name = next(iter(self._unsaved))  # In order, since a later result rests on the earlier ones.
-            arrays = self._unsaved.pop(name)
-            draft = self._folder / f".{name}{PARTIAL_SUFFIX}"
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir(parents=True)
-            for key, array in arrays.items():
-                with atomic_writer(draft / f"{key}.npy") as stream:
-                    np.save(stream, array)
-            draft.rename(self._folder / name)
+        for name in list(self._unsaved):  # In order, since a later result rests on the earlier ones.
+            self._folder.mkdir(exist_ok=True)
+            with drafted(self._folder / name) as draft:
+                draft.mkdir()
+                for key, array in self._unsaved.pop(name).items():
+                    with atomic_writer(draft / f"{key}.npy") as stream:
+                        np.save(stream, array)

@@ -5,7 +5,6 @@ Each format is a file here with `write`, `log_probabilities` (by the consumer, f
 
 import logging
 import random
-import tempfile
 from importlib import import_module
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from torch import Tensor
 
 from tandem_mt.corpus.lines import tidy
 from tandem_mt.errors import UserError
-from tandem_mt.files import PathLike
+from tandem_mt.files import PathLike, drafted
 from tandem_mt.jobs.export.card import model_card
 from tandem_mt.model.folder import ModelFolder
 from tandem_mt.model.opening import open_model
@@ -44,15 +43,12 @@ def export(
         codes = folder.blueprint.description.languages
         out /= f"{codes[1 - target]}_{codes[target]}{consumer.SUFFIX}"
 
-    with tempfile.TemporaryDirectory(dir=next(filter(Path.exists, out.absolute().parents))) as scratch:
-        draft = Path(scratch) / "draft"
+    with drafted(out) as draft:
         consumer.write(folder, target, draft, precision, model_card(folder, target, precision, consumer.USAGE))
         sources, outputs, ours = _probes(folder, target)
         error = float((ours - torch.tensor(consumer.log_probabilities(draft, sources, outputs))).abs().mean())
         if not error <= _TOLERANCES[precision]:
             raise UserError(f"The export's log-probabilities are {error:.3g} from the model's, so it was not kept.")
-        out.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(out)
     log.info(f"Wrote {out}. Its log-probabilities are within {error:.1g} of the model's, on average.")
     return out
 
