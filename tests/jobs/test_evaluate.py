@@ -1,7 +1,10 @@
 import json
+import random
+import tracemalloc
 
 import pytest
 import sacrebleu
+from sacrebleu.significance import PairedTest
 from tiny import TEST_ENGLISH, TEST_PAIRS, TRAIN_PAIRS, write_lines, write_pairs
 
 import tandem_mt
@@ -26,6 +29,31 @@ def test_systems_come_in_order_with_the_copied_source_last(tandem, trained, tmp_
     assert model["bleu_p"] is None
     assert given["bleu_p"] < 0.01
     assert "tok:13a" in result["signatures"]["bleu"]
+
+
+def test_intervals_p_values_and_signatures_are_those_of_sacrebleus_own_test(tmp_path):
+    rng, pairs = random.Random(0), (TEST_PAIRS * 600)[:601]
+    files, references = write_pairs(tmp_path, pairs, "test"), [english for _, english in pairs]
+    systems = [[" ".join(w for w in line.split() if rng.random() < 0.8) for line in references] for _ in range(2)]
+    hyp = [write_lines(tmp_path / f"hyp{i}", lines) for i, lines in enumerate(systems)]
+    ours = tandem_mt.evaluate(hyp=hyp, parallel=files)
+    metrics = {"bleu": sacrebleu.BLEU(references=[references]), "chrf": sacrebleu.CHRF(references=[references])}
+    signatures, results = PairedTest(list(zip("ab", systems, strict=True)), metrics, None, test_type="bs")()
+    for name, (title, signature) in zip(metrics, signatures.items(), strict=True):
+        theirs = results[title][1]
+        figures = [getattr(ours.systems[1], name + suffix) for suffix in ("", "_interval", "_p")]
+        assert figures == pytest.approx([theirs.score, theirs.ci, theirs.p_value], abs=2e-3)
+        assert 0.01 < theirs.p_value < 1
+        assert ours.signatures[name] == signature.format()
+
+
+def test_a_large_test_set_takes_little_memory(tmp_path):
+    files = write_pairs(tmp_path, [("Ja", "yes it is")] * 4000, "test")
+    tracemalloc.start()
+    tandem_mt.evaluate(hyp=files[1], parallel=files)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
 
 
 def test_equal_systems_do_not_differ_significantly(tmp_path):

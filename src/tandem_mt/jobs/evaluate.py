@@ -4,10 +4,8 @@ import logging
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from tandem_mt.corpus.evaluation_sets import EvaluationSet, read_test_set
 from tandem_mt.corpus.language_id import LanguageGuesser
@@ -15,6 +13,7 @@ from tandem_mt.corpus.lines import read_lines
 from tandem_mt.errors import UserError
 from tandem_mt.files import PathLike, as_paths, atomic_writer, refuse_to_overwrite_inputs
 from tandem_mt.metrics.comet import Comet
+from tandem_mt.metrics.evaluation import Evaluation
 from tandem_mt.metrics.scores import Scorer
 from tandem_mt.model.seen import count_seen
 from tandem_mt.translation.translator import Translator
@@ -22,29 +21,6 @@ from tandem_mt.translation.translator import Translator
 log = logging.getLogger(__name__)
 
 COPIED_SOURCE = "source copied"
-
-
-@dataclass(frozen=True)
-class SystemScores:
-    name: str
-    bleu: float
-    chrf: float
-    bleu_interval: float  # Half the width of the 95% interval
-    chrf_interval: float
-    bleu_p: float | None  # Of the difference from the first system
-    chrf_p: float | None
-    seen_in_training: int | None  # Test sentences that a model was trained on
-    comet: float | None
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    systems: list[SystemScores]  # The given systems, then the source copied unchanged
-    sentences: int
-    signatures: dict[str, str]
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def evaluate(
@@ -68,7 +44,7 @@ def evaluate(
         raise UserError("Give something to score: a model folder, or --hyp with a file of translations.")
     if bool(parallel) == bool(bitext):
         raise UserError("Give one test set: --parallel SOURCE REFERENCE, or --bitext FILE.")
-    translators = [model if isinstance(model, Translator) else Translator(model) for model in models]
+    translators = [Translator.of(model) for model in models]
     if translators:
         source_language, to = translators[0].languages(to)
     elif bitext and not (source_language and to):
@@ -88,36 +64,20 @@ def evaluate(
         outputs = [translator.translate(test.sources, to=to, beam=beam) for translator in translators]
         outputs += [*hypotheses, test.sources]
         names = [os.fspath(path) for path in (*models, *hypothesis_files, COPIED_SOURCE)]
-        seen = [_count_overlap(translator, test) for translator in translators] + [None] * (len(hypotheses) + 1)
-        scorer = Scorer(test.references, lowercase=lowercase, tokenised=tokenised)
-        evaluation = _compare(test, names, outputs, seen, scorer, judge)
+        tallies = Scorer(test.references, lowercase=lowercase, tokenised=tokenised).tally(outputs)
+        evaluation = Evaluation.of(names, tallies)
+        for system, translator in zip(evaluation.systems, translators, strict=False):
+            system.seen_in_training = _count_overlap(translator, test)
+        if judge:
+            evaluation.signatures["comet"] = judge.model
+            comets = judge.score(test.sources, test.references[0], outputs)
+            for system, values in zip(evaluation.systems, comets, strict=True):
+                system.comet = fmean(values)
         if page:
             from tandem_mt.jobs.pages.comparison import comparison_page  # Only now: matplotlib is slow to import.
 
-            page.write(comparison_page(evaluation, test, outputs, scorer).encode())
+            page.write(comparison_page(evaluation, test, outputs, tallies).encode())
     return evaluation
-
-
-def _compare(
-    test: EvaluationSet,
-    names: list[str],
-    outputs: list[list[str]],
-    seen: list[int | None],
-    scorer: Scorer,
-    judge: Comet | None,
-) -> Evaluation:
-    scores = scorer.compare(outputs)
-    signatures = {name: score.signature for name, score in scores[0].items()}
-    comets: list[float | None] = [None] * len(outputs)
-    if judge:
-        comets = [fmean(values) for values in judge.score(test.sources, test.references[0], outputs)]
-        signatures["comet"] = judge.model
-    systems = []
-    for name, score, overlap, comet in zip(names, scores, seen, comets, strict=True):
-        bleu, chrf = score["bleu"], score["chrf"]
-        figures = bleu.value, chrf.value, bleu.interval, chrf.interval, bleu.p_value, chrf.p_value
-        systems.append(SystemScores(name, *figures, overlap, comet))
-    return Evaluation(systems, len(test.sources), signatures)
 
 
 def _read_beside(path: Path, test: EvaluationSet, test_file: Path) -> list[str]:

@@ -1,23 +1,34 @@
 """BLEU and chrF, by sacreBLEU."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import regex
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
-from sacrebleu.significance import PairedTest
 
 _KANA_OR_UNSPACED = regex.compile(r"[\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 _HAN = regex.compile(r"\p{Han}")
+_BLOCK = 500  # Sentences. A reference's n-grams take a thousand times its size.
 
 
 @dataclass(frozen=True)
-class Score:
-    value: float
-    interval: float  # Half the width of the 95% bootstrap interval
-    p_value: float | None  # Of the difference from the first system, by paired bootstrap
-    signature: str
+class Tally:
+    """What one metric counts in one system's output. The counts of any choice of sentences add up to their score."""
+
+    metric: Metric
+    counts: np.ndarray  # (sentences, kinds of count)
+
+    def score(self, places: Sequence[int] | slice = slice(None)) -> float:
+        return self.score_of(self.counts[places].sum(0))
+
+    def score_of(self, sums: np.ndarray) -> float:
+        return self.metric._compute_score_from_stats(sums.astype(int).tolist()).score
+
+
+Tallies = dict[str, Tally]  # By the metric's name
 
 
 class Scorer:
@@ -28,40 +39,26 @@ class Scorer:
     ) -> None:
         """`tokenised` is `multi-bleu.perl`, as Twin-GAN scores: no tokeniser and no smoothing."""
         self._references = references
-        self._metrics: dict[str, Metric] = {
-            "bleu": BLEU(
-                references=references,
-                lowercase=lowercase,
-                tokenize="none" if tokenised else _tokeniser_for(references[0]),
-                smooth_method="none" if tokenised else "exp",
-                force=True,
-            ),
-            "chrf": CHRF(references=references, lowercase=lowercase),
+        tokeniser, smoothing = ("none", "none") if tokenised else (_tokeniser_for(references[0]), "exp")
+        self._metrics: dict[str, Callable[..., Metric]] = {
+            "bleu": partial(BLEU, lowercase=lowercase, tokenize=tokeniser, smooth_method=smoothing, force=True),
+            "chrf": partial(CHRF, lowercase=lowercase),
         }
 
     def score(self, outputs: Sequence[str]) -> dict[str, float]:
-        return {name: metric.corpus_score(outputs, None).score for name, metric in self._metrics.items()}
+        return {name: tally.score() for name, tally in self.tally([outputs])[0].items()}
 
-    def score_part(self, outputs: Sequence[str], places: Sequence[int]) -> dict[str, float]:
-        """On the sentences at `places` alone."""
-        chosen, *references = ([lines[place] for place in places] for lines in (outputs, *self._references))
-        return {name: metric.corpus_score(chosen, references).score for name, metric in self._metrics.items()}
-
-    def sentence_chrf(self, output: str, place: int) -> float:
-        return self._metrics["chrf"].sentence_score(output, [lines[place] for lines in self._references]).score
-
-    def compare(self, systems: Sequence[Sequence[str]]) -> list[dict[str, Score]]:
-        """Each system's scores, by the metric's name."""
-        named = [(str(i), outputs) for i, outputs in enumerate(systems)]
-        signatures, results = PairedTest(named, self._metrics, references=None, test_type="bs")()
-        scores: list[dict[str, Score]] = [{} for _ in systems]
-        for name, (title, signature) in zip(self._metrics, signatures.items(), strict=True):
-            for i, result in enumerate(results[title]):
-                assert not isinstance(result, str) and result.ci is not None
-                # The bootstrap counts only larger differences, so it would call no difference at all significant.
-                p_value = 1.0 if i and systems[i] == systems[0] else result.p_value
-                scores[i][name] = Score(result.score, float(result.ci), p_value, signature.format())
-        return scores
+    def tally(self, systems: Sequence[Sequence[str]]) -> list[Tallies]:
+        tallies: list[Tallies] = [{} for _ in systems]
+        for name, new_metric in self._metrics.items():
+            counts: list[list[list[int]]] = [[] for _ in systems]
+            for start in range(0, len(self._references[0]), _BLOCK):
+                metric = new_metric(references=[lines[start : start + _BLOCK] for lines in self._references])
+                for rows, outputs in zip(counts, systems, strict=True):
+                    rows += metric._extract_corpus_statistics(outputs[start : start + _BLOCK], None)
+            for own, rows in zip(tallies, counts, strict=True):
+                own[name] = Tally(metric, np.array(rows, float))
+        return tallies
 
 
 def _tokeniser_for(references: Sequence[str]) -> str:

@@ -9,8 +9,9 @@ from tandem_mt.corpus.lines import Pair, read_lines
 from tandem_mt.files import PathLike
 from tandem_mt.jobs.demo.multi30k import download_multi30k
 from tandem_mt.jobs.demo.phrasebook import write_phrasebook
-from tandem_mt.jobs.evaluate import Evaluation, evaluate
+from tandem_mt.jobs.evaluate import evaluate
 from tandem_mt.jobs.train import train
+from tandem_mt.metrics.evaluation import Evaluation
 
 Splits = dict[str, tuple[Path, Path]]  # German and English files for "train", "valid" and "test"
 

@@ -1,7 +1,7 @@
 """The page of `evaluate --html`: systems side by side, and their scores by sentence length."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +9,8 @@ from tandem_mt.align.words import split_words
 from tandem_mt.corpus.evaluation_sets import EvaluationSet
 from tandem_mt.jobs.pages import render
 from tandem_mt.jobs.pages.charts import chart
-from tandem_mt.metrics.scores import Scorer
-
-if TYPE_CHECKING:
-    from tandem_mt.jobs.evaluate import Evaluation
+from tandem_mt.metrics.evaluation import Evaluation
+from tandem_mt.metrics.scores import Tallies
 
 _BANDS = 5
 
@@ -35,9 +33,11 @@ class Sentence(NamedTuple):
         return max(scores) - min(scores) if scores[1:] else -scores[0]
 
 
-def comparison_page(evaluation: "Evaluation", test: EvaluationSet, outputs: list[list[str]], scorer: Scorer) -> str:
+def comparison_page(
+    evaluation: Evaluation, test: EvaluationSet, outputs: list[list[str]], tallies: list[Tallies]
+) -> str:
     """`outputs` ends with the copied source."""
-    bands = _by_length(test.sources, outputs, scorer)
+    bands = _by_length(test.sources, tallies)
     charts = []
     for metric, title in (("bleu", "BLEU"), ("chrf", "chrF")):
         curves = {
@@ -50,7 +50,7 @@ def comparison_page(evaluation: "Evaluation", test: EvaluationSet, outputs: list
             i + 1,
             source,
             test.references[0][i],
-            [(lines[i], scorer.sentence_chrf(lines[i], i)) for lines in outputs[:-1]],
+            [(lines[i], own["chrf"].score([i])) for lines, own in zip(outputs[:-1], tallies, strict=False)],
         )
         for i, source in enumerate(test.sources)
     ]
@@ -64,7 +64,7 @@ def comparison_page(evaluation: "Evaluation", test: EvaluationSet, outputs: list
     )
 
 
-def _by_length(sources: list[str], outputs: list[list[str]], scorer: Scorer) -> list[Band]:
+def _by_length(sources: list[str], tallies: list[Tallies]) -> list[Band]:
     """Bands of about equally many sentences."""
     lengths = np.array([sum(word[0].isalnum() for word in split_words(source)) for source in sources])
     edges = np.quantile(lengths, np.arange(1, _BANDS) / _BANDS)
@@ -72,5 +72,6 @@ def _by_length(sources: list[str], outputs: list[list[str]], scorer: Scorer) -> 
     for _, group in groupby(np.argsort(lengths).tolist(), lambda place: np.searchsorted(edges, lengths[place])):
         places = list(group)
         name = "–".join(map(str, sorted({lengths[places[0]], lengths[places[-1]]})))
-        bands.append(Band(name, len(places), [scorer.score_part(lines, places) for lines in outputs]))
+        scores = [{metric: tally.score(places) for metric, tally in own.items()} for own in tallies]
+        bands.append(Band(name, len(places), scores))
     return bands
