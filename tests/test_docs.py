@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from tiny import SMALL, TEST_PAIRS, TRAIN_PAIRS, small_options, write_pairs
 
+import tandem_mt
 from tandem_mt.cli.arguments import build_parser
 from tandem_mt.training.recipe import BUILT_IN, _known_keys, read_recipe
 
@@ -47,6 +48,12 @@ def test_the_example_of_a_new_method_trains_and_is_compared(tmp_path, monkeypatc
     assert subprocess.run([sys.executable, "-m", "tandem_mt", "report", "mine"], check=False).returncode == 0
 
 
+def test_every_python_name_is_in_the_reference_and_known_to_editors():
+    stub = Path(tandem_mt.__file__).with_suffix(".pyi").read_text()
+    assert set(re.findall(r" as (\w+)$", stub, re.MULTILINE)) == set(tandem_mt.__all__)
+    assert set(re.findall(r"^\| `(\w+)\(", PAGES["python.md"], re.MULTILINE)) == set(tandem_mt.__all__) - {"UserError"}
+
+
 def test_every_setting_is_in_the_reference():
     keys = {key.split(".")[-1] for name in BUILT_IN for key in _known_keys(read_recipe(name, {}))}
     assert {key for key in keys - {"stages"} if f"`{key}`" not in PAGES["recipes.md"]} == set()
@@ -70,4 +77,5 @@ def test_the_python_example_runs(tmp_path, monkeypatch, capsys):
     output = capsys.readouterr().out.splitlines()
     assert "hound" in output[0]
     assert float(output[1]) == pytest.approx(100, abs=30)
+    assert len(Path("translated.en").read_text().splitlines()) == len(TEST_PAIRS)
     assert (tmp_path / "exported" / "model.bin").exists()

@@ -15,6 +15,7 @@ _HOMES = {
     "report": "jobs.report",
     "serve": "server.running",
     "train": "jobs.train",
+    "translate_file": "jobs.translate",
     "unpair": "jobs.unpair",
 }
 __all__ = list(_HOMES)

@@ -9,6 +9,8 @@ from typing import Any, NoReturn
 
 from tandem_mt.metrics.comet import DEFAULT_MODEL
 
+_MODEL = "a folder that train wrote, or an OPUS-MT folder or hub name"
+
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -134,14 +136,14 @@ def _train(parser: ArgumentParser) -> None:
 
 def _distill(parser: ArgumentParser) -> None:
     """Train a smaller, faster model on a model's own translations."""
-    parser.add_argument("teacher", metavar="TEACHER")
+    parser.add_argument("teacher", metavar="TEACHER", help=_MODEL)
     _a_run(parser)
     _to(parser)
 
 
 def _translate(parser: ArgumentParser) -> None:
     """Translate lines of text, or an HTML, SRT, PO or XLIFF document."""
-    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("model", metavar="MODEL", help=_MODEL)
     parser.add_argument(
         "-i", "--input", dest="source", type=Path, metavar="FILE", help="the file to read (default: standard input)"
     )
@@ -158,7 +160,7 @@ def _translate(parser: ArgumentParser) -> None:
 
 def _evaluate(parser: ArgumentParser) -> None:
     """Score models, or translations made elsewhere, with BLEU and chrF."""
-    parser.add_argument("models", nargs="*", metavar="MODEL")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=_MODEL)
     _repeated(parser, "--hyp", "FILE", help="translations made elsewhere")
     parser.add_argument("--parallel", nargs="+", default=[], metavar="FILE", help="the source, then the references")
     parser.add_argument("--bitext", metavar="FILE", help="one file with both sides, or WMT's XML")
@@ -175,7 +177,7 @@ def _evaluate(parser: ArgumentParser) -> None:
 
 def _serve(parser: ArgumentParser) -> None:
     """Serve models over HTTP, with LibreTranslate's API and a page for people."""
-    parser.add_argument("models", nargs="+", metavar="MODEL")
+    parser.add_argument("models", nargs="+", metavar="MODEL", help=_MODEL)
     parser.add_argument(
         "--host",
         default="127.0.0.1",
@@ -191,7 +193,7 @@ def _serve(parser: ArgumentParser) -> None:
 
 def _report(parser: ArgumentParser) -> None:
     """Write a run's report.html again: for an unfinished run, or with a COMET curve."""
-    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("model", metavar="MODEL", help="a folder that train wrote")
     _comet(parser, "add a COMET curve")
 
 
@@ -222,7 +224,7 @@ def _unpair(parser: ArgumentParser) -> None:
 
 def _export(parser: ArgumentParser) -> None:
     """Write one direction of a model for another engine, and check the result."""
-    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("model", metavar="MODEL", help=_MODEL)
     parser.add_argument("--format", required=True, choices=["transformers", "ctranslate2", "argos"], help="the engine")
     parser.add_argument("--out", required=True, metavar="FOLDER", help="for argos, this may also be NAME.argosmodel")
     _to(parser)

@@ -12,7 +12,7 @@ import tandem_mt
 from tandem_mt.errors import UserError
 
 if TYPE_CHECKING:
-    from tandem_mt.jobs.evaluate import Evaluation
+    from tandem_mt.metrics.evaluation import Evaluation
 
 
 def demo(**options: Any) -> None:
@@ -32,9 +32,7 @@ def distill(settings: list[str], **options: Any) -> None:
 
 
 def translate(model: str, engine: str, **options: Any) -> None:
-    from tandem_mt.jobs.translate import translate_file
-
-    translate_file(tandem_mt.Translator(model, engine=engine), **options)
+    tandem_mt.translate_file(tandem_mt.Translator(model, engine=engine), **options)
 
 
 def evaluate(models: list[str], as_json: bool, **options: Any) -> None:

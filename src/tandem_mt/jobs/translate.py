@@ -2,9 +2,10 @@
 
 import json
 import logging
+import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
 from io import BufferedIOBase
 from pathlib import Path
@@ -12,28 +13,31 @@ from typing import Any, BinaryIO, cast
 
 from tandem_mt.corpus.lines import line_blocks, open_bytes
 from tandem_mt.errors import UserError
-from tandem_mt.files import atomic_writer, refuse_to_overwrite_inputs
+from tandem_mt.files import PathLike, atomic_writer, refuse_to_overwrite_inputs
 from tandem_mt.translation.documents import is_document, translate_document
 from tandem_mt.translation.pipeline import Translation
-from tandem_mt.translation.translator import Translator
+from tandem_mt.translation.translator import Terms, Translator
 
 log = logging.getLogger(__name__)
 
 
 def translate_file(
-    translator: Translator,
-    source: Path | None,
-    output: Path | None,
+    model: PathLike,
+    source: PathLike | None,
+    output: PathLike | None,
     *,
     to: str | None = None,
     beam: int | None = None,
-    glossary: Path | None = None,
+    glossary: Terms | None = None,
     nbest: int = 1,
     as_json: bool = False,
 ) -> None:
-    """`None` stands for standard input or output."""
+    """The arguments are those of `tandem translate`. `None` stands for standard input or output."""
+    translator = Translator.of(model)
+    source, output = Path(source) if source else None, Path(output) if output else None
     if output:
-        refuse_to_overwrite_inputs(output, [path for path in (source, glossary) if path])
+        inputs = [Path(path) for path in (source, glossary) if isinstance(path, str | os.PathLike)]
+        refuse_to_overwrite_inputs(output, inputs)
     document = source is not None and is_document(source)
     if document and (as_json or nbest > 1):
         raise UserError(f"--json and --nbest are for plain lines, and {source} is a document. Leave them out.")
@@ -45,23 +49,21 @@ def translate_file(
         flags.update(flag for translation in translations for flag in translation.flags)
         return translations
 
+    def texts(lines: list[str]) -> list[str]:
+        return [translation.text for translation in translate(lines)]
+
     translate([])  # Loads the model, and finds any mistake in the options, before the input is waited for.
     writer: AbstractContextManager[BinaryIO] = atomic_writer(output) if output else nullcontext(sys.stdout.buffer)
     with writer as stream:
         if source and document:
-            texts: Callable[[list[str]], list[str]] = lambda lines: [line.text for line in translate(lines)]  # noqa: E731
             stream.write(translate_document(source, texts, translator.languages(to)))
         else:
             show = _as_json if as_json else _as_text
             for block in _blocks(source):
                 stream.write("".join([show(translation, nbest) + "\n" for translation in translate(block)]).encode())
                 stream.flush()
-    if flags:
-        log.warning(
-            "Flagged: "
-            + ", ".join(f"{count:,} {flag}" for flag, count in flags.most_common())
-            + ". --json shows where."
-        )
+    if counts := ", ".join(f"{count:,} {flag}" for flag, count in flags.most_common()):
+        log.warning(f"Flagged: {counts}." + ("" if document or as_json else " --json shows where."))
 
 
 def _blocks(source: Path | None) -> Iterator[list[str]]:

@@ -16,7 +16,7 @@ from tandem_mt.vocab.reserved import PAD
 
 class TwinGan(Discriminators, Likelihood, PolicyGradient):
     trains_generator = True
-    cost = 2.2
+    cost = 2.7
 
     first_share: Share = Field(0.5, description="Of the batches, generator 1's")
     discriminator_interval: PositiveInt = Field(10, description="Generator updates for each of the discriminators'")

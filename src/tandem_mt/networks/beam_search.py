@@ -28,13 +28,14 @@ def beam_search(
 
     for length in range(1, limit + 1):
         states, state = generator.decode(state, prefixes[:, :, -1].reshape(-1, 1))
-        log_probabilities = (states[:, 0] @ table.T).float().log_softmax(1)
+        logits = (states[:, 0] @ table.T).float()
+        log_probabilities = torch.log_softmax(logits, 1, out=logits)  # A new matrix costs more than its arithmetic.
         if length == 1:  # Text never translates to nothing.
             log_probabilities[:, language.columns[EOS]] = -torch.inf
 
         # Twice the beam, so that a full beam is left however many of them end.
         width = totals.shape[1]
-        extended = (totals.view(-1, 1) + log_probabilities).view(len(live), -1)
+        extended = log_probabilities.add_(totals.view(-1, 1)).view(len(live), -1)
         totals, best = extended.topk(min(2 * beam, extended.shape[1]))
         parents = best // len(table) + width * torch.arange(len(live), device=device)[:, None]
         prefixes = torch.cat([prefixes.flatten(0, 1)[parents], language.pieces[best % len(table), None]], 2)

@@ -54,21 +54,22 @@ class Keeper:
         return standing
 
     def examine(self, stage: str, method: Method, position: Position) -> None:
-        if type(method).examine is Method.examine:
-            return
         self.journal.flush(stage, position.step)
         started = self._clock()
         seed_torch([0])  # The same luck each time, so that the figures differ only as the networks do.
         with self._state.averaged() as networks:
             figures = self._validation.examine(method, networks)
+        if not figures:
+            return
         position.first_examination = position.first_examination or figures
         self.journal.examined(stage, position.step, figures, list(concerns(figures, position.first_examination)))
         self._examination_seconds = self._clock() - started
 
-    def end_stage(self, stage: str, step: int, *, validate: bool) -> None:
-        self.journal.flush(stage, step)
-        if validate:
-            standing = self.validate(stage, step)
+    def end_stage(self, stage: str, method: Method, position: Position) -> None:
+        self.journal.flush(stage, position.step)
+        if method.trains_generator:
+            self.examine(stage, method, position)
+            standing = self.validate(stage, position.step)
             if self._prepared.recipe.keep_stages:
                 self._prepared.blueprint.write(folder := self._run.stage_model(stage))
                 self._save(folder, standing)

@@ -76,8 +76,7 @@ class Loop:
             self._checkpoint_if_needed(name, mixture, interruption)
         if position.update:
             if keeper:
-                keeper.examine(name, method, position)
-                keeper.end_stage(name, position.step, validate=stage.trains_generator)
+                keeper.end_stage(name, method, position)
             self._checkpoint_if_needed(name, mixture, interruption)
 
     def _update(self, stage: Stage, method: Method, mixture: Mixture, moment: Moment) -> bool:

@@ -21,7 +21,7 @@ ENGINES = "int8", "float32", "pytorch"
 MAX_BEAM = 100
 _WINDOW = 5_000  # Lines sorted by length together
 
-Terms = PathLike | Mapping[str, str] | Iterable[Pair]
+Terms = PathLike | Mapping[str, str] | Iterable[Pair] | Glossary
 
 
 class Translator:
@@ -40,6 +40,10 @@ class Translator:
         if fault := self.folder.standing.fault:
             log.warning(f"In validation, the model in {self.folder.path} {fault}. Do not trust its translations.")
 
+    @classmethod
+    def of(cls, model: PathLike) -> "Translator":
+        return model if isinstance(model, cls) else cls(model)
+
     def __fspath__(self) -> str:
         return str(self.folder.path)
 
@@ -57,7 +61,7 @@ class Translator:
         *,
         to: str | None = None,
         beam: int | None = None,
-        glossary: Terms | Glossary | None = None,
+        glossary: Terms | None = None,
     ) -> list[str]:
         """One translation for each line, in order."""
         return [
@@ -70,7 +74,7 @@ class Translator:
         *,
         to: str | None = None,
         beam: int | None = None,
-        glossary: Terms | Glossary | None = None,
+        glossary: Terms | None = None,
         nbest: int = 1,
     ) -> list[Translation]:
         """Each line's `text`, `score`, `flags` and up to `nbest - 1` `alternatives`."""
@@ -85,7 +89,7 @@ class Translator:
             translations += translate_lines(window, direction, glossary=terms, nbest=nbest)
         return translations
 
-    def glossary(self, terms: Terms | Glossary | None, to: str | None = None) -> Glossary | None:
+    def glossary(self, terms: Terms | None, to: str | None = None) -> Glossary | None:
         """A file, a dictionary or pairs of terms, made ready for use in many calls."""
         if terms is None or isinstance(terms, Glossary):
             return terms
