@@ -60,7 +60,7 @@ def test_a_ruinous_reward_is_reported_and_the_start_is_kept(tmp_path, pair_files
         "from tandem_mt.methods.twin_gan import TwinGan\n"
         "class Hasty(TwinGan):\n"
         "    def rewards(self, networks, batch, samples):\n"
-        "        return -(samples != 0).sum(1, keepdim=True).float()\n"
+        "        return -(samples != 0).sum(1).float()\n"
         "METHOD = Hasty\n"
     )
     (tmp_path / "hasty.toml").write_text('[stages.twin]\nmethod = "hasty"\npolicy_weight = 50\ntemperature = 2\n')

@@ -5,12 +5,12 @@ import torch
 from scipy.stats import spearmanr
 from tiny import random_batch, random_rows, tiny_generator
 
-from tandem_mt.methods.agreement import gleu, token_labels
+from tandem_mt.methods.agreement import expected_overlap, gleu, token_labels
 from tandem_mt.methods.examination import concerns, rank_correlation, signs_of_gaming
 from tandem_mt.methods.method import Networks
 from tandem_mt.methods.twin_gan import TwinGan
 from tandem_mt.networks.generator import padded
-from tandem_mt.vocab.reserved import PAD
+from tandem_mt.vocab.reserved import EOS, PAD
 
 HUMAN = [20, 21, 22, 23, 24, 25]
 
@@ -18,6 +18,14 @@ HUMAN = [20, 21, 22, 23, 24, 25]
 def test_a_token_is_labelled_by_whether_the_human_wrote_it_and_where():
     labels = token_labels(padded([[20, 22, 23, 30, 23], [20]]), padded([HUMAN, HUMAN]))
     assert labels.tolist() == [[1, 0.5, 1, 0, 0, 0.5], [1, 0.5, 0, 0, 0, 0]]
+
+
+def test_the_expected_overlap_pays_neither_for_leaving_out_nor_for_adding_what_is_unlikely():
+    samples = padded([HUMAN, HUMAN[:3], [*HUMAN, 30, 30, 30]])
+    chances = torch.tensor([0.9, 0.9, 0.9, 0.5, 0.5, 0.5, 0.1, 0.1, 0.1, 0.1]).expand(3, -1).where(samples != EOS, 1)
+    whole, cut, padded_out = expected_overlap(chances, samples, 3).tolist()
+    assert whole == pytest.approx(5.2)
+    assert whole > max(cut, padded_out)
 
 
 def test_gleu_agrees_with_counting_ngrams():

@@ -5,12 +5,12 @@ import math
 import numpy as np
 from scipy import sparse
 
+from tandem_mt.align.spelling import MAX_COMPOUND
 from tandem_mt.align.word_alignment import ranges
 from tandem_mt.align.words import WordCorpus
 
 STEM_LETTERS = 5
 MIN_PART = 3  # Letters in either part of a compound.
-MAX_COMPOUND = 40
 
 
 class StemCorpus(WordCorpus):

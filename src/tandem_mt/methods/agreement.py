@@ -14,6 +14,17 @@ def token_labels(samples: Tensor, references: Tensor) -> Tensor:
     return (alone.float() + in_place) / 2
 
 
+def expected_overlap(chances: Tensor, samples: Tensor, count: int) -> Tensor:
+    """Each sample's F-measure, in tokens, from each token's chance of being the human's.
+
+    Precision alone would pay for leaving out what is hard. The `count` samples of a source are neighbouring rows, and
+    their mean length stands in for the reference's.
+    """
+    matched, lengths = (chances * (samples != PAD)).sum(1), (samples != PAD).sum(1).float()
+    usual = lengths.view(-1, count).mean(1).repeat_interleave(count)
+    return usual * 2 * matched / (lengths + usual)
+
+
 def gleu(samples: Tensor, references: Tensor) -> Tensor:
     """Each row's lesser of precision and recall, over n-grams of one to four tokens (Wu et al. 2016)."""
     orders = torch.arange(4, device=samples.device)

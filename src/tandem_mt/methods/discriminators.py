@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tandem_mt.methods.agreement import gleu, token_labels
+from tandem_mt.methods.agreement import expected_overlap, gleu, token_labels
 from tandem_mt.methods.examination import rank_correlation, signs_of_gaming, standardised
 from tandem_mt.methods.input_policies import mixing, scheduled, similarity
 from tandem_mt.methods.method import Batch, Loss, Method, Moment, Networks
@@ -28,7 +28,7 @@ class Discriminators(Method, Sampling):
 
     d_s: bool = Field(True, description="Use the sentence discriminator")
     d_h: bool = Field(True, description="Use the hidden-state discriminator")
-    by_token: bool = Field(False, description="D_s is a copy of the generator, with labels and rewards for each token")
+    by_token: bool = Field(False, description="D_s is a copy of the generator, and judges each token")
     d_s_channels: PositiveInt = 24
     d_h_hidden: PositiveInt = 48
     hard_negatives: bool = Field(True, description="D_s also sees mismatched, truncated and repetitive translations")
@@ -76,13 +76,13 @@ class Discriminators(Method, Sampling):
             yield Loss("d_s", functional.binary_cross_entropy_with_logits(logits, labels), d_s, weight)
 
     def rewards(self, networks: Networks, batch: Batch, samples: Tensor) -> Tensor:
-        """D_s's, for `samples` of each of the batch's sources: (rows, 1), or (rows, length) by token."""
-        d_s = networks.discriminators["d_s"]
-        sources = batch.paired_source.repeat_interleave(len(samples) // len(batch.target), 0)
+        """D_s's reward for each of `samples`, which are equally many of each of the batch's sources."""
+        d_s, count = networks.discriminators["d_s"], len(samples) // len(batch.target)
+        sources = batch.paired_source.repeat_interleave(count, 0)
         with torch.no_grad(), without_dropout(d_s):
             if self.by_token:
-                return d_s(sources, samples, batch.to).sigmoid()
-            return reward(d_s(sources, samples))[:, None]
+                return expected_overlap(d_s(sources, samples, batch.to).sigmoid(), samples, count)
+            return reward(d_s(sources, samples))
 
     def examine(self, batch: Batch, networks: Networks) -> Iterator[Loss]:
         """A reward can help only if it ranks the samples of one source as their scores against the reference do."""
@@ -92,7 +92,7 @@ class Discriminators(Method, Sampling):
         truth = gleu(samples.tokens, batch.target.repeat_interleave(_RANKED_SAMPLES, 0)).view(-1, _RANKED_SAMPLES)
         scores = {"generator": token_means(samples.log_probabilities, samples.tokens).view_as(truth)}
         if self.d_s:
-            scores["d_s"] = token_means(self.rewards(networks, batch, samples.tokens), samples.tokens).view_as(truth)
+            scores["d_s"] = self.rewards(networks, batch, samples.tokens).view_as(truth)
             scores["combined"] = standardised(scores["generator"]) + standardised(scores["d_s"])
         for name, values in scores.items():
             yield Loss(f"{name}_rank", rank_correlation(values, truth), None)

@@ -53,7 +53,7 @@ class TwinGan(Discriminators, Likelihood, PolicyGradient):
         samples = self.second_samples(generator, sampled, self.samples)
         if self.d_s:
             rewards = self.rewards(networks, sampled, samples.tokens)
-            yield from self.policy_losses(generator, samples, rewards, sampled.target)
+            yield from self.policy_losses(generator, samples, rewards[:, None], sampled.target)
         if self.d_h:
             tokens, states = samples.tokens[:: self.samples], samples.states[:: self.samples]
             logits = networks.discriminators["d_h"](states, shared_lengths(sampled.target, tokens))
