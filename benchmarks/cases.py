@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness import TANDEM, journal, options, scores, split, timed, write_lines
+from harness import TANDEM, Timed, journal, options, scores, split, timed, write_lines
 
 from tandem_mt.corpus.lines import read_lines
 
@@ -73,12 +73,16 @@ def result_of(given: Namespace, name: str, case: Case) -> dict[str, Any]:
     return result
 
 
-def _measure(given: Namespace, name: str, case: Case) -> dict[str, Any]:
-    out: Path = given.runs / name
-    command = *TANDEM, "train", *case.languages, *case.files(given, case), "--out", out
+def train(given: Namespace, name: str, case: Case) -> Timed:
+    command = *TANDEM, "train", *case.languages, *case.files(given, case), "--out", given.runs / name
     for arguments in case.arguments.split(";"):
         run = timed(*command, *arguments.split(), may_be_refused="no foothold")
     (given.runs / f"{name}.log").write_text(run.log, encoding="utf-8")
+    return run
+
+
+def _measure(given: Namespace, name: str, case: Case) -> dict[str, Any]:
+    out, run = given.runs / name, train(given, name, case)
     result: dict[str, Any] = {"seconds": round(run.seconds), "megabytes": round(run.megabytes)}
     if "no foothold" in run.log:
         return result | {"verdict": run.log.splitlines()[-1]}

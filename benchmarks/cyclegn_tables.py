@@ -13,7 +13,7 @@ from arms import Arm, compare
 from cases import Case, result_of, settings, unpaired
 from harness import options
 from tracking import true_bleus
-from unpaired import LOWER, NON_INTERSECTING, PERMUTED, SCALED_DOWN, SMALL_CYCLEGN_PAPER, ZH_EN, all_pairs
+from unpaired import CASES, LOWER, NON_INTERSECTING, PERMUTED, SCALED_DOWN, SMALL_CYCLEGN_PAPER, ZH_EN, all_pairs
 
 from tandem_mt.jobs.pages.charts import chart
 from tandem_mt.training.recipe import BUILT_IN
@@ -49,9 +49,10 @@ def stage_cases(given: Namespace) -> dict[str, Case]:
 
 def without(given: Namespace, recipe: str, stages: Sequence[str], first_stage: str = "") -> str:
     """The option for a copy of a built-in recipe that lacks `stages`."""
-    tables = BUILT_IN[recipe].read_text(encoding="utf-8").split("\n\n")
+    text, base = (BUILT_IN[name].read_text(encoding="utf-8") for name in (recipe, "cyclegn"))
+    tables = text.replace('extends = "cyclegn"', base).split("\n\n")
     kept = [table for table in tables if not any(f"[stages.{stage}]" in table for stage in stages)]
-    path = given.runs / f"{recipe}-no-{stages[0]}.toml"
+    path = given.runs / f"{recipe}-no-{'-'.join(stages)}.toml"
     path.write_text("\n\n".join([f"[stages.first]\n{first_stage}"] * bool(first_stage) + kept), encoding="utf-8")
     return f"--recipe {path}"
 
@@ -72,9 +73,11 @@ if __name__ == "__main__":
     given = options(__doc__, ["german", "chinese", "stages", "cycle-gan"])
     for name in given.cases:
         if name == "cycle-gan":
-            judged = "--recipe cycle-gan --set stages.cycle.share=0.0001"  # Every update goes to the last stage.
-            arms = {"Continued cycle": Arm("--recipe cyclegn", 3), "cycle-gan": Arm(judged, 3)}
-            compare(given, "stages-all", stage_cases(given)["all"], 200, arms)
+            arms = {
+                "Continued cycle": Arm(without(given, "cyclegn", ["lexicon", "mining"]), 3),
+                "cycle-gan": Arm(without(given, "cycle-gan", ["lexicon", "mining", "cycle"]), 3),
+            }
+            compare(given, "non-intersecting", CASES["non-intersecting"], 160, arms)
         elif name == "stages":
             tabulate(given, name, stage_cases(given))
         else:

@@ -6,6 +6,7 @@ from tandem_mt.methods.agreement import gleu
 from tandem_mt.methods.likelihood import Likelihood
 from tandem_mt.methods.method import Batch, Loss, Moment, Networks
 from tandem_mt.methods.policy_gradient import PolicyGradient
+from tandem_mt.vocab.reserved import PAD
 
 
 class GleuReward(Likelihood, PolicyGradient):
@@ -16,7 +17,8 @@ class GleuReward(Likelihood, PolicyGradient):
             sampled = self.sampled_rows(batch)
             limit = batch.target.shape[1] * 5 // 4 + 4
             samples = self.draw(generator, sampled.paired_source, batch.to, self.samples, limit)
-            rewards = gleu(samples.tokens, sampled.target.repeat_interleave(self.samples, 0))
+            references = sampled.target.repeat_interleave(self.samples, 0)
+            rewards = gleu(samples.tokens, references) * (references != PAD).sum(1)  # In tokens, as D_s's is
             yield from self.policy_losses(generator, samples, rewards[:, None], sampled.target)
 
 

@@ -3,7 +3,7 @@
 import random
 from argparse import Namespace
 
-from cases import Case, lines_of, main, part, settings
+from cases import Case, lines_of, main, part
 from harness import write_lines
 
 from tandem_mt.corpus.lines import stream_pairs
@@ -28,20 +28,15 @@ def noisy(given: Namespace, case: Case) -> list[object]:
     return ["--parallel", *files, "--valid", *part(given, case, "valid")]
 
 
-_D_S = {"by_token": "false", "temperature": 0.7}
-PUBLISHED_D_S = settings(
-    {f"stages.{stage}.{change}": value for stage in ("warm-up", "twin") for change, value in _D_S.items()}
-    | {"discriminator_optimizer.learning_rate": 0.001, "keep_stages": "true"}
-)
 CASES = {
     "multi30k-2m": Case("--time 2m"),
     "multi30k-10m": Case("--time 10m"),
-    "3000-pairs": Case("--time 3m", first_3000),
+    "3000-pairs": Case("--time 5m", first_3000),
     "noisy": Case("--time 2m", noisy),
-    "twin-gan": Case(f"--recipe twin-gan --time 10m {PUBLISHED_D_S}"),
-    "lstm": Case(f"--recipe twin-gan --steps 1100 --set network.kind=lstm {PUBLISHED_D_S}"),
+    "twin-gan": Case("--recipe twin-gan --time 10m --set keep_stages=true"),
+    "multi30k-lstm": Case("--steps 2200 --set network.kind=lstm"),
     "chinese": Case("--steps 1500", corpus="tatoeba-zh-en", languages=("zh", "en")),
-    "iwslt14": Case("--steps 4400", corpus="iwslt14", scoring="--tokenised --lowercase"),
+    "iwslt14": Case("--steps 4400; --steps 8400", corpus="iwslt14", scoring="--tokenised --lowercase"),
     "tatoeba": Case("--time 90s", corpus="tatoeba-de-en"),
     "tatoeba-wider": Case("--time 90s --set network.width=192 --set network.feed_forward=512", corpus="tatoeba-de-en"),
 }

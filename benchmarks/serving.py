@@ -9,6 +9,7 @@ import subprocess
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager
 from statistics import quantiles
 
 from harness import TANDEM, options
@@ -39,20 +40,26 @@ async def measure(port: int, texts: list[str], clients: int) -> str:
     return f"{rate:,.0f} sentences a second; median {median:.1f} ms, 99th percentile {slowest:.1f} ms"
 
 
+@contextmanager
+def server(given: Namespace) -> Iterator[int]:
+    """Its port."""
+    with subprocess.Popen([*TANDEM, "serve", given.runs / MODEL, "--port", "0"], stderr=subprocess.PIPE) as process:
+        try:
+            yield int(process.stderr.readline().rpartition(b":")[2])
+        finally:
+            process.terminate()
+
+
 def load(given: Namespace) -> None:
     sentences = unseen_sentences(given, 20_000)
     long_texts = ["\n".join(sentences[i : i + 1000]) for i in range(10_000, 15_000, 1000)]
-    with subprocess.Popen([*TANDEM, "serve", given.runs / MODEL, "--port", "0"], stderr=subprocess.PIPE) as server:
-        try:
-            port = int(server.stderr.readline().rpartition(b":")[2])
-            for name, texts, clients in [
-                ("1 client", sentences[:1000], 1),
-                ("32 clients", sentences[1000:7000], 32),
-                ("1 client, 1,000 lines a request", long_texts, 1),
-            ]:
-                print(f"{name}: {asyncio.run(measure(port, texts, clients))}", flush=True)
-        finally:
-            server.terminate()
+    with server(given) as port:
+        for name, texts, clients in [
+            ("1 client", sentences[:1000], 1),
+            ("32 clients", sentences[1000:7000], 32),
+            ("1 client, 1,000 lines a request", long_texts, 1),
+        ]:
+            print(f"{name}: {asyncio.run(measure(port, texts, clients))}", flush=True)
 
 
 if __name__ == "__main__":

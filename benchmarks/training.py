@@ -100,18 +100,21 @@ def papers(given: Namespace) -> None:
 
 
 def updates(given: Namespace) -> None:
-    """Both start from the `multi30k-2m` model of quality.py, since an untrained network's roll-outs never end."""
-    files, out = split(given.data, "multi30k", "train"), given.runs / "updates"
-    recipe = given.runs / "updates.toml"
-    recipe.write_text('[stages.likelihood]\nmethod = "likelihood"\n[stages.twin]\nmethod = "twin_gan"\n')
-    train(out, "--parallel", *files, "--init", given.runs / "multi30k-2m", "--recipe", recipe, "--steps", 400)
-    print(f"A twin update costs {speed(out, 'likelihood') / speed(out, 'twin'):.2f} likelihood updates", flush=True)
-    recipe.write_text(
-        '[stages.likelihood]\nmethod = "likelihood"\nshare = 2\n[stages.cycle]\nmethod = "cycle"\ndata.text = 1\n'
-    )
+    """They start from quality.py's models, with those runs' batches: an untrained network's roll-outs never end."""
+    files, out, recipe = split(given.data, "multi30k", "train"), given.runs / "updates", given.runs / "updates.toml"
     mono = "--mono", "de", files[0], "--mono", "en", files[1]
-    train(out, "--parallel", *files, *mono, "--init", given.runs / "multi30k-2m", "--recipe", recipe, "--steps", 450)
-    print(f"A cycle update costs {speed(out, 'likelihood') / speed(out, 'cycle'):.2f} likelihood updates", flush=True)
+    stages = {  # With one direction at the start, a cycle has a stage before it for the way back.
+        "twin": ('method = "twin_gan"\nby_token = true\ntemperature = 0.9', ("--steps", 100)),
+        "cycle": ('method = "cycle"\ndata.text = 1\nsample_above = 0.08', ("--steps", 240, *mono)),
+    }
+    for start in (given.runs / "multi30k-2m", given.runs / "multi30k-10m"):
+        tokens = json.loads((start / "run.json").read_bytes())["recipe"]["batches"]["tokens"]
+        for name, (stage, more) in stages.items():
+            recipe.write_text(f'[stages.likelihood]\nmethod = "likelihood"\n[stages.{name}]\n{stage}\n')
+            arguments = "--parallel", *files, "--init", start, "--recipe", recipe, *more
+            train(out, *arguments, settings={"batches.tokens": tokens})
+            cost = speed(out, "likelihood") / speed(out, name)
+            print(f"{start.name}, {tokens:,} tokens: a {name} update costs {cost:.2f} likelihood updates", flush=True)
 
 
 def profile(given: Namespace) -> None:

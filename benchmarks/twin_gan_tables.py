@@ -1,7 +1,7 @@
 """Twin-GAN's Tables 1 to 3 at our scale, with the controls that the paper lacks. It prints Markdown.
 
-iwslt14, chinese: every arm, on the paper's kind of network.
-multi30k-lstm, multi30k-transformer: Twin-GAN against continued likelihood.
+iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network.
+multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py.
 """
 
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 from arms import Arm, compare
 from cases import Case, settings
 from harness import options
+from quality import CASES
 
 
 def twin(seeds: int = 1, also: str = "", **changes: object) -> Arm:
@@ -17,13 +18,14 @@ def twin(seeds: int = 1, also: str = "", **changes: object) -> Arm:
     return Arm(f"--recipe twin-gan{settings(both)} {also}", seeds)
 
 
-MAIN = {"Continued likelihood": Arm("--recipe mle", 3), "Twin-GAN": twin(3)}
+TWINS_RATE = "--set optimizer.fine_tuning=0.05"
+MAIN = {"Continued likelihood": Arm(f"--recipe mle {TWINS_RATE}", 3), "Twin-GAN": twin(3)}
 ALL = MAIN | {
-    "Adversarial NMT": Arm("--recipe adversarial-nmt"),
+    "Adversarial NMT": Arm(f"--recipe adversarial-nmt {TWINS_RATE}"),
     "With teacher forcing": twin(inputs="teacher"),
     "With scheduled sampling": twin(inputs="scheduled"),
     "Discriminators every 5 updates": twin(also="--set stages.twin.discriminator_interval=5"),
-    "Half the learning rate": twin(also="--set optimizer.fine_tuning=0.075"),
+    "Half the learning rate": twin(also="--set optimizer.fine_tuning=0.025"),
     "With the published D_s": twin(also="--set stages.twin.policy_weight=1", by_token="false"),
     "Without D_h": twin(d_h="false"),
     "Without D_s": twin(d_s="false"),
@@ -31,13 +33,13 @@ ALL = MAIN | {
 }
 LSTM = "--set network.kind=lstm"
 STUDIES = {
-    "iwslt14": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 250, ALL),
-    "chinese": (Case(f"--steps 3000 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 200, ALL),
-    "multi30k-lstm": (Case(f"--steps 2500 {LSTM}"), 200, MAIN),
-    "multi30k-transformer": (Case("--steps 2500"), 200, MAIN),
+    "iwslt14-lstm": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 250, ALL),
+    "chinese-lstm": (Case(f"--steps 3000 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 200, ALL),
+    "multi30k-lstm": (CASES["multi30k-lstm"], 150, MAIN),
+    "multi30k-10m": (CASES["multi30k-10m"], 150, MAIN),
 }
 
 if __name__ == "__main__":
     given = options(__doc__, list(STUDIES))
     for name in given.cases:
-        compare(given, f"start-{name}", *STUDIES[name])
+        compare(given, name, *STUDIES[name])
