@@ -33,8 +33,8 @@ def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[
     recipe = json.loads((given.runs / name / "run.json").read_bytes())["recipe"]
     kept = {f"{group}.{key}": recipe[group][key] for group, keys in _KEPT_FROM_THE_START.items() for key in keys}
     common = f"--init {given.runs / name} --steps {steps}{settings(kept)}"
-    print(f"\n| {name} | Seeds | BLEU | Over the start | Over the control | Seconds |\n|---|---|---|---|---|---|")
-    print(f"| The start | | {at_start[0]:.2f} | | | |")
+    print(f"\n| {name} | Seeds | BLEU | Over the start | Over the control | Greedy | Over the control | Seconds |")
+    print("|---" * 8 + f"|\n| The start | | {at_start[0, 0]:.2f} | | | {at_start[1, 0]:.2f} | | |")
     for number, (title, arm) in enumerate(arms.items()):
         runs = {
             f"{name}-{_slug(title)}-{seed}": start._replace(arguments=f"{common} --seed {seed} {arm.arguments}")
@@ -43,25 +43,29 @@ def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[
         bleu = np.mean([_resampled_bleu(given, *run) for run in runs.items()], axis=0)
         control = control if number else bleu
         seconds = fmean(journal(given.runs / run)[-1]["seconds"] for run in runs)
-        gains = _gain(bleu - at_start), _gain(bleu - control) if number else ""
-        print(f"| {title} | {arm.seeds} | {bleu[0]:.2f} | {' | '.join(gains)} | {seconds:.0f} |", flush=True)
+        gains = [_gain(differences) if number else "" for differences in bleu - control]
+        cells = f"{bleu[0, 0]:.2f}", _gain(bleu[0] - at_start[0]), gains[0], f"{bleu[1, 0]:.2f}", gains[1]
+        print(f"| {title} | {arm.seeds} | {' | '.join(cells)} | {seconds:.0f} |", flush=True)
 
 
 def _resampled_bleu(given: Namespace, name: str, case: Case) -> np.ndarray:
-    """A run's BLEU on the test set, and then on resamples of it that are the same in every call."""
+    """With default decoding, and greedy: a run's BLEU on the test set, and then on each resample of it."""
     sources, references = map(read_lines, case.test(given, case))
-    if not (outputs := given.runs / f"{name}.out").exists():
+    files = {None: given.runs / f"{name}.out", 1: given.runs / f"{name}.greedy.out"}
+    if not files[None].exists():
         train(given, name, case)
-        write_lines(outputs, Translator(given.runs / name).translate(sources))
+    for beam, file in files.items():
+        if not file.exists():
+            write_lines(file, Translator(given.runs / name).translate(sources, beam=beam))
     scorer = Scorer([references], lowercase="--lowercase" in case.scoring, tokenised="--tokenised" in case.scoring)
-    return resampled(scorer.tally([read_lines(outputs)])[0]["bleu"])
+    return np.array([resampled(own["bleu"]) for own in scorer.tally([read_lines(file) for file in files.values()])])
 
 
 def _gain(differences: np.ndarray) -> str:
     """With the two-sided p of a paired bootstrap over sentences."""
-    gain, others = differences[0], differences[1:]
+    gain, others = differences[0].round(9), differences[1:]  # Equal runs' means may differ by rounding.
     p = (1 + (np.abs(others - others.mean()) >= abs(gain)).sum()) / len(differences)
-    return f"{gain:+.2f} (p = {p:.2f})"
+    return f"{gain:+.2f} (p = {p:.3f})"
 
 
 def _slug(title: str) -> str:

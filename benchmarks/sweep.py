@@ -128,16 +128,16 @@ def remove(out: Path) -> None:
 
 def row(feature: Feature, port: int, out: Path) -> str:
     remove(out)
-    run = timed(*TANDEM, *feature.arguments)
+    command = timed(*TANDEM, *feature.arguments).seconds
     remove(out)
     over_http = f"{seconds_for(lambda: post(port, feature.requests)):.2f}" if feature.requests else ""
-    return f"{run.seconds:.2f} | {run.megabytes:.0f} | {seconds_for(feature.call):.2f} | {over_http}"
+    return f"{command:.2f} | {seconds_for(feature.call):.2f} | {over_http}"
 
 
 if __name__ == "__main__":
     groups = {"translating": (translating, (100, 10_000)), "corpora": (corpora, (2_000, 40_000))}
     given = options(__doc__, list(groups))
-    print("| Feature | Lines | Command | Its MB | Python | HTTP |\n|---|---|---|---|---|---|")
+    print("| Feature | Lines | Command | Python | HTTP |\n|---|---|---|---|---|")
     with server(given) as port:
         for features, counts in (groups[name] for name in given.cases):
             for count in counts:

@@ -3,12 +3,14 @@
 speed: whole commands on 20,000 sentences, on 1,000, on paragraphs and on one line; then the Python API.
 memory: the peak on ten times as much text, and on one very long line.
 distill: a student of that model, trained for six minutes, beside its teacher.
+scoring: `evaluate` beside sacreBLEU's own command, on two systems and 10,000 sentences.
 export: the time of each export.
 text: what protected spans, a glossary and capitals do to BLEU.
 """
 
 import random
 import shutil
+import sys
 import time
 from argparse import Namespace
 from collections import Counter
@@ -126,6 +128,20 @@ def distill(given: Namespace) -> None:
         print(f"{model.name}, beam {beam}: {bleu:.1f} BLEU, 20,000 sentences in {seconds:.1f} s", flush=True)
 
 
+def scoring(given: Namespace) -> None:
+    source, reference, output = (
+        write_lines(given.runs / f"scoring.{i}", read_lines(given.data / "multi30k-task2" / name)[:10_000])
+        for i, name in enumerate(["train.4.de.gz", "train.4.en.gz", "train.5.en.gz"])
+    )
+    theirs = sys.executable, "-m", "sacrebleu", reference, "-i", output, source, "-m", "bleu", "chrf", "--paired-bs"
+    for name, command in {
+        "Tandem": (*TANDEM, "evaluate", "--hyp", output, "--parallel", source, reference),
+        "sacreBLEU": (*theirs, "--format", "text"),
+    }.items():
+        run = timed(*command)
+        print(f"{name}: {run.seconds:.1f} s, {run.megabytes:.0f} MB", flush=True)
+
+
 def export(given: Namespace) -> None:
     for format in ("ctranslate2", "transformers", "argos"):
         shutil.rmtree(out := given.runs / "export", ignore_errors=True)
@@ -178,7 +194,7 @@ def right_terms(given: Namespace, sources: list[str], references: list[str]) -> 
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (speed, memory, text, distill, export)}
+    cases = {case.__name__: case for case in (speed, memory, text, distill, scoring, export)}
     given = options(__doc__, list(cases))
     for name in given.cases:
         cases[name](given)
