@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,6 +52,12 @@ def timed(*command: object, environment: Mapping[str, str] | None = None, may_be
     if status and not (may_be_refused and may_be_refused in run.log):
         sys.exit(f"{' '.join(map(str, command))} failed:\n{run.log[-3000:]}")
     return run
+
+
+def seconds_for(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
 
 
 def has_gpu() -> bool:

@@ -2,14 +2,13 @@
 
 It needs the `multi30k-10m` and `multi30k-lstm` models of quality.py.
 
-translating: lines, documents, a glossary, alternatives and scoring, on captions that no other benchmark uses.
+translating: lines, documents, a glossary, alternatives and scoring, on captions that the models have not seen.
 corpora: what reads a whole corpus, on Tatoeba.
 """
 
 import html
 import json
 import shutil
-import time
 from argparse import Namespace
 from collections.abc import Callable
 from http.client import HTTPConnection
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from documents import FORMATS
-from harness import TANDEM, options, split, timed, write_lines
+from harness import TANDEM, options, seconds_for, split, timed, write_lines
 from serving import server
 from translating import MODEL
 
@@ -106,12 +105,6 @@ def corpora(given: Namespace, count: int) -> dict[str, Feature]:
     }
 
 
-def seconds_for(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
-
-
 def post(port: int, requests: list[dict[str, Any]]) -> None:
     connection = HTTPConnection("127.0.0.1", port)
     for fields in requests:
@@ -130,7 +123,7 @@ def row(feature: Feature, port: int, out: Path) -> str:
     remove(out)
     command = timed(*TANDEM, *feature.arguments).seconds
     remove(out)
-    over_http = f"{seconds_for(lambda: post(port, feature.requests)):.2f}" if feature.requests else ""
+    over_http = f"{seconds_for(post, port, feature.requests):.2f}" if feature.requests else ""
     return f"{command:.2f} | {seconds_for(feature.call):.2f} | {over_http}"
 
 

@@ -11,13 +11,12 @@ text: what protected spans, a glossary and capitals do to BLEU.
 import random
 import shutil
 import sys
-import time
 from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from harness import TANDEM, options, peer, scores, split, timed, write_lines
+from harness import TANDEM, options, peer, scores, seconds_for, split, timed, write_lines
 
 from tandem_mt import Translator
 from tandem_mt.corpus.lines import read_lines, tidy
@@ -69,10 +68,10 @@ def speed(given: Namespace) -> None:
 
     translator = Translator(model)
     translator.translate(test[:10])
-    latency = median(seconds_for(translator, [line]) for line in test[:300])
+    latency = median(seconds_for(translator.translate, [line]) for line in test[:300])
     their_latency = float(timed(*theirs, write_lines(given.runs / "theirs.de", test[:300]), "--latency").output)
     print(f"One sentence through Python: Tandem {latency * 1e3:.2f} ms; CTranslate2 {their_latency * 1e3:.2f} ms")
-    whole, bare = seconds_for(translator, sentences[:5000]), seconds_for(BareEngine(translator), sentences[:5000])
+    whole, bare = (seconds_for(door.translate, sentences[:5000]) for door in (translator, BareEngine(translator)))
     print(f"Through Python: {5000 / whole:,.0f} sentences a second; {5000 / bare:,.0f} without the text pipeline")
 
 
@@ -84,12 +83,6 @@ class BareEngine:
 
     def translate(self, lines: list[str]) -> list[str]:
         return [hypotheses[0].text for hypotheses in self._direction.translate([tidy(line) for line in lines], 1)]
-
-
-def seconds_for(translator: Translator | BareEngine, lines: list[str]) -> float:
-    started = time.perf_counter()
-    translator.translate(lines)
-    return time.perf_counter() - started
 
 
 def memory(given: Namespace) -> None:
