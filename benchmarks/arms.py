@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from cases import Case, settings, train
 from harness import journal, write_lines
+from plots import draw_gains
 
 from tandem_mt import Translator
 from tandem_mt.corpus.lines import read_lines
@@ -28,24 +29,29 @@ class Arm(NamedTuple):
 
 
 def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[str, Arm]) -> None:
-    """Prints a Markdown table, into the case's second language. The first arm is the control."""
+    """Prints a Markdown table, into the case's second language, and draws it. The first arm is the control."""
     at_start = control = _resampled_bleu(given, name, start)
     recipe = json.loads((given.runs / name / "run.json").read_bytes())["recipe"]
     kept = {f"{group}.{key}": recipe[group][key] for group, keys in _KEPT_FROM_THE_START.items() for key in keys}
     common = f"--init {given.runs / name} --steps {steps}{settings(kept)}"
     print(f"\n| {name} | Seeds | BLEU | Over the start | Over the control | Greedy | Over the control | Seconds |")
     print("|---" * 8 + f"|\n| The start | | {at_start[0, 0]:.2f} | | | {at_start[1, 0]:.2f} | | |")
+    over_control = {}
     for number, (title, arm) in enumerate(arms.items()):
         runs = {
             f"{name}-{_slug(title)}-{seed}": start._replace(arguments=f"{common} --seed {seed} {arm.arguments}")
             for seed in range(1, arm.seeds + 1)
         }
         bleu = np.mean([_resampled_bleu(given, *run) for run in runs.items()], axis=0)
-        control = control if number else bleu
+        if number:
+            over_control[title] = bleu[0] - control[0]
+        else:
+            control = bleu
         seconds = fmean(journal(given.runs / run)[-1]["seconds"] for run in runs)
         gains = [_gain(differences) if number else "" for differences in bleu - control]
         cells = f"{bleu[0, 0]:.2f}", _gain(bleu[0] - at_start[0]), gains[0], f"{bleu[1, 0]:.2f}", gains[1]
         print(f"| {title} | {arm.seeds} | {' | '.join(cells)} | {seconds:.0f} |", flush=True)
+    draw_gains(given.runs / f"{name}.svg", over_control)
 
 
 def _resampled_bleu(given: Namespace, name: str, case: Case) -> np.ndarray:

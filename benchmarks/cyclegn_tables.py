@@ -5,25 +5,26 @@ stages: our `cyclegn`, with each stage left out in turn.
 cycle-gan: the discriminator, against as many more updates of the plain cycle.
 """
 
-import base64
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
 from arms import Arm, compare
 from cases import Case, result_of, settings, unpaired
-from harness import options
+from harness import journal, options
+from plots import draw_curves
 from tracking import true_bleus
 from unpaired import CASES, LOWER, NON_INTERSECTING, PERMUTED, SCALED_DOWN, SMALL_CYCLEGN_PAPER, ZH_EN, all_pairs
 
-from tandem_mt.jobs.pages.charts import chart
 from tandem_mt.training.recipe import BUILT_IN
 
+ON_PAIRS = 'method = "likelihood"\ntwo_generators = true\nvalidations = 5'
 STEPS = "--steps 1400"
+CURVE = "--set stages.cycle.validations=5"
 
 
 def paper_cases(given: Namespace, corpus: str, languages: tuple[str, str]) -> dict[str, Case]:
-    base = Case(f"{SMALL_CYCLEGN_PAPER} {STEPS}", PERMUTED, corpus, languages, LOWER)
-    on_pairs = without(given, "cyclegn-paper", ["masked", "cycle"], 'method = "likelihood"\ntwo_generators = true')
+    base = Case(f"{SMALL_CYCLEGN_PAPER} {STEPS} {CURVE}", PERMUTED, corpus, languages, LOWER)
+    on_pairs = without(given, "cyclegn-paper", ["masked", "cycle"], ON_PAIRS)
     return {
         "permuted": base,
         "non-intersecting": base._replace(files=NON_INTERSECTING),
@@ -59,14 +60,36 @@ def without(given: Namespace, recipe: str, stages: Sequence[str], first_stage: s
 
 def tabulate(given: Namespace, title: str, cases: Mapping[str, Case]) -> None:
     first, second = next(iter(cases.values())).languages
-    print(f"\n| {title} | {first}→{second} | {second}→{first} | Seconds |\n|---|---|---|---|")
+    print(f"\n| {title}: BLEU, chrF | {first}→{second} | {second}→{first} | Seconds |\n|---|---|---|---|")
     curves = {}
     for row, case in cases.items():
         result = result_of(given, name := f"{title}-{row}", case)
-        bleus = " | ".join(f"{result[f'to {code}'][name][0]:.1f}" for code in (second, first))
-        print(f"| {row} | {bleus} | {max(result['stage_ends'].values())} |", flush=True)
+        systems = [result[f"to {code}"] for code in (second, first)]
+        if not curves:
+            print(f"| The source, copied | {_cells([[*own.values()][-1] for own in systems])} | |")
+        print(
+            f"| {row} | {_cells([own[name] for own in systems])} | {max(result['stage_ends'].values())} |", flush=True
+        )
         curves[row] = [(checked.step, bleu) for checked, bleu in true_bleus(given, name, case)]
-    (given.runs / f"{title}.svg").write_bytes(base64.b64decode(chart(title, "Step", curves).image.split(",")[1]))
+    draw_curves(given.runs / f"{title}.svg", curves)
+
+
+def _cells(scores: Sequence[Sequence[float]]) -> str:
+    return " | ".join(f"{bleu:.1f}, {chrf:.1f}" for bleu, chrf, *_ in scores)
+
+
+def draw_cycle_losses(given: Namespace, title: str) -> None:
+    """The paper's Figures 4 and 5: without clipping, does one generator pull ahead?"""
+    curves = {
+        f"{generator.upper()}, {label}": [
+            (record["step"], record[f"cycle_{generator}"])
+            for record in journal(given.runs / f"{title}-{row}")
+            if f"cycle_{generator}" in record
+        ]
+        for row, label in {"permuted": "clipped", "permuted-unclipped": "unclipped"}.items()
+        for generator in "gf"
+    }
+    draw_curves(given.runs / f"{title}-losses.svg", curves)
 
 
 if __name__ == "__main__":
@@ -83,3 +106,4 @@ if __name__ == "__main__":
         else:
             corpus = ("multi30k", ("de", "en")) if name == "german" else ("tatoeba-zh-en", ZH_EN)
             tabulate(given, name, paper_cases(given, *corpus))
+            draw_cycle_losses(given, name)

@@ -1,4 +1,6 @@
-"""Twin-GAN's Tables 1 to 3 at our scale, with the controls that the paper lacks. It prints Markdown.
+"""Twin-GAN's Tables 1 to 3 at our scale, with the controls that the paper lacks.
+
+It prints Markdown, and draws each table in the runs folder.
 
 iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network.
 multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py.
@@ -33,8 +35,8 @@ ALL = MAIN | {
 }
 LSTM = "--set network.kind=lstm"
 STUDIES = {
-    "iwslt14-lstm": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 250, ALL),
-    "chinese-lstm": (Case(f"--steps 3000 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 200, ALL),
+    "iwslt14-lstm": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 200, ALL),
+    "chinese-lstm": (Case(f"--steps 2200 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, ALL),
     "multi30k-lstm": (CASES["multi30k-lstm"], 150, MAIN),
     "multi30k-10m": (CASES["multi30k-10m"], 150, MAIN),
 }

@@ -86,6 +86,12 @@ def test_a_stage_in_time_ends_with_its_share_of_what_is_left():
     assert schedule.progress(Position(stage=2, update=1, stage_started=470), closing_seconds=5) == pytest.approx(1)
 
 
+def test_a_stage_may_ask_for_its_own_number_of_validations():
+    stages = checked(read_recipe("twin-gan", {"stages.twin.validations": 5})).stages
+    schedule = Schedule(stages, Budget(amount=600, unit="steps"), 0, 4, lambda: 0.0)
+    assert [schedule.validations_due(stage, 0.99) for stage in stages.values()] == [2, 0, 4]
+
+
 @given(st.lists(st.integers(1, 70), min_size=1, max_size=60), st.integers(1, 300), st.integers(5, 80))
 def test_an_epoch_gives_each_example_once_within_the_batch_size(lengths, tokens, window):
     ids = np.concatenate([[RESERVED + i] * length + [EOS] for i, length in enumerate(lengths)])

@@ -48,6 +48,7 @@ class Stage(Settings):
     pretraining: bool = Field(False, description="Skipped when training starts from a trained model")
     fine_tuning: bool = Field(False, description="Runs at the optimiser's fine-tuning rate")
     decay: Share | None = Field(None, description="Overrides the optimiser's")
+    validations: int | None = Field(None, ge=1, description="Evenly spaced. By default, as many as time allows.")
     writes: Literal[0, 1] | None = Field(None, description="Train only the direction into this language")
     two_generators: bool = Field(False, description="From here on, each direction has its own copy of the network")
 

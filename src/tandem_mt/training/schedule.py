@@ -35,7 +35,7 @@ class Schedule:
     def validations_due(self, stage: Stage, progress: float) -> int:
         """By this point of the stage, not counting the one at its end."""
         part = stage.share / sum(other.share for other in self.stages.values() if isinstance(other.work, Method))
-        return int(progress * round(self._validations * part)) if stage.trains_generator else 0
+        return int(progress * (stage.validations or round(self._validations * part))) if stage.trains_generator else 0
 
     def seconds_left(self, position: Position) -> float:
         """To be asked after each update."""

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 Curves = Mapping[str, Sequence[tuple[float | str, float | None]]]
 
-_STYLE: Any = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "axes.spines.top": False,
@@ -31,7 +31,7 @@ def chart(
     title: str, across: str, curves: Curves, levels: Mapping[str, float] = {}, marks: Mapping[str, float] = {}
 ) -> Chart:
     """`levels` are dashed lines across it, and `marks` name places along it."""
-    with matplotlib.rc_context(_STYLE):
+    with matplotlib.rc_context(STYLE):
         figure = Figure(figsize=(5.2, 3.5))
         axes = figure.add_axes((0.11, 0.14, 0.85, 0.7), xlabel=across)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
