@@ -6,18 +6,26 @@ iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network.
 multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py.
 """
 
+from argparse import Namespace
 from pathlib import Path
 
 from arms import Arm, compare
-from cases import Case, settings
-from harness import options
+from cases import Case, part, settings
+from harness import options, write_lines
 from quality import CASES
+
+from tandem_mt.corpus.lines import read_lines
 
 
 def twin(seeds: int = 1, also: str = "", **changes: object) -> Arm:
     """`changes` hold for the discriminators' warm-up too."""
     both = {f"stages.{stage}.{key}": value for stage in ("warm-up", "twin") for key, value in changes.items()}
     return Arm(f"--recipe twin-gan{settings(both)} {also}", seeds)
+
+
+def a_third_of_the_test_set(given: Namespace, case: Case) -> list[Path]:
+    """With the whole, translating would take half as long as all the training."""
+    return [write_lines(given.runs / file.stem, read_lines(file)[::3]) for file in part(given, case, "test")]
 
 
 TWINS_RATE = "--set optimizer.fine_tuning=0.05"
@@ -34,8 +42,11 @@ ALL = MAIN | {
     "A GLEU reward": Arm(f"--recipe {Path(__file__).with_name('gleu_reward.toml')}"),
 }
 LSTM = "--set network.kind=lstm"
+IWSLT14 = Case(
+    f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase", test=a_third_of_the_test_set
+)
 STUDIES = {
-    "iwslt14-lstm": (Case(f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase"), 200, ALL),
+    "iwslt14-lstm": (IWSLT14, 120, ALL),
     "chinese-lstm": (Case(f"--steps 2200 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, ALL),
     "multi30k-lstm": (CASES["multi30k-lstm"], 150, MAIN),
     "multi30k-10m": (CASES["multi30k-10m"], 150, MAIN),
