@@ -26,6 +26,11 @@ _KEPT_FROM_THE_START = {
 class Arm(NamedTuple):
     arguments: str
     seeds: int = 1
+    stage: str = ""  # Scored as this stage leaves it. Otherwise at its best on validation, which may be the start.
+
+    def options(self, seed: int) -> str:
+        at_the_end = {"keep_stages": "true", f"stages.{self.stage}.validations": 1} if self.stage else {}
+        return f"--seed {seed} {self.arguments}{settings(at_the_end)}"
 
 
 def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[str, Arm]) -> None:
@@ -39,10 +44,10 @@ def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[
     over_control = {}
     for number, (title, arm) in enumerate(arms.items()):
         runs = {
-            f"{name}-{_slug(title)}-{seed}": start._replace(arguments=f"{common} --seed {seed} {arm.arguments}")
+            f"{name}-{_slug(title)}-{seed}": start._replace(arguments=f"{common} {arm.options(seed)}")
             for seed in range(1, arm.seeds + 1)
         }
-        bleu = np.mean([_resampled_bleu(given, *run) for run in runs.items()], axis=0)
+        bleu = np.mean([_resampled_bleu(given, *run, arm.stage) for run in runs.items()], axis=0)
         if number:
             over_control[title] = bleu[0] - control[0]
         else:
@@ -54,15 +59,16 @@ def compare(given: Namespace, name: str, start: Case, steps: int, arms: Mapping[
     draw_gains(given.runs / f"{name}.svg", over_control)
 
 
-def _resampled_bleu(given: Namespace, name: str, case: Case) -> np.ndarray:
+def _resampled_bleu(given: Namespace, name: str, case: Case, stage: str = "") -> np.ndarray:
     """With default decoding, and greedy: a run's BLEU on the test set, and then on each resample of it."""
     sources, references = map(read_lines, case.test(given, case))
     files = {None: given.runs / f"{name}.out", 1: given.runs / f"{name}.greedy.out"}
     if not files[None].exists():
         train(given, name, case)
+    model = given.runs / name / "stages" / stage if stage else given.runs / name
     for beam, file in files.items():
         if not file.exists():
-            write_lines(file, Translator(given.runs / name).translate(sources, beam=beam))
+            write_lines(file, Translator(model).translate(sources, beam=beam))
     scorer = Scorer([references], lowercase="--lowercase" in case.scoring, tokenised="--tokenised" in case.scoring)
     return np.array([resampled(own["bleu"]) for own in scorer.tally([read_lines(file) for file in files.values()])])
 

@@ -2,8 +2,9 @@
 
 It prints Markdown, and draws each table in the runs folder.
 
-iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network.
-multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py.
+iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network, at its last update.
+multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py, at the best
+checkpoint.
 """
 
 from argparse import Namespace
@@ -20,7 +21,7 @@ from tandem_mt.corpus.lines import read_lines
 def twin(seeds: int = 1, also: str = "", **changes: object) -> Arm:
     """`changes` hold for the discriminators' warm-up too."""
     both = {f"stages.{stage}.{key}": value for stage in ("warm-up", "twin") for key, value in changes.items()}
-    return Arm(f"--recipe twin-gan{settings(both)} {also}", seeds)
+    return Arm(f"--recipe twin-gan{settings(both)} {also}", seeds, "twin")
 
 
 def a_third_of_the_test_set(given: Namespace, case: Case) -> list[Path]:
@@ -29,9 +30,10 @@ def a_third_of_the_test_set(given: Namespace, case: Case) -> list[Path]:
 
 
 TWINS_RATE = "--set optimizer.fine_tuning=0.05"
-MAIN = {"Continued likelihood": Arm(f"--recipe mle {TWINS_RATE}", 3), "Twin-GAN": twin(3)}
-ALL = MAIN | {
-    "Adversarial NMT": Arm(f"--recipe adversarial-nmt {TWINS_RATE}"),
+ALL = {
+    "Continued likelihood": Arm(f"--recipe mle {TWINS_RATE}", 3, "likelihood"),
+    "Twin-GAN": twin(3),
+    "Adversarial NMT": Arm(f"--recipe adversarial-nmt {TWINS_RATE}", stage="adversarial"),
     "With teacher forcing": twin(inputs="teacher"),
     "With scheduled sampling": twin(inputs="scheduled"),
     "Discriminators every 5 updates": twin(also="--set stages.twin.discriminator_interval=5"),
@@ -39,15 +41,16 @@ ALL = MAIN | {
     "With the published D_s": twin(also="--set stages.twin.policy_weight=1", by_token="false"),
     "Without D_h": twin(d_h="false"),
     "Without D_s": twin(d_s="false"),
-    "A GLEU reward": Arm(f"--recipe {Path(__file__).with_name('gleu_reward.toml')}"),
+    "A GLEU reward": Arm(f"--recipe {Path(__file__).with_name('gleu_reward.toml')}", stage="gleu"),
 }
+MAIN = {title: ALL[title]._replace(stage="") for title in ("Continued likelihood", "Twin-GAN")}
 LSTM = "--set network.kind=lstm"
 IWSLT14 = Case(
     f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase", test=a_third_of_the_test_set
 )
 STUDIES = {
     "iwslt14-lstm": (IWSLT14, 120, ALL),
-    "chinese-lstm": (Case(f"--steps 2200 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, ALL),
+    "chinese-lstm": (Case(f"--steps 1600 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, ALL),
     "multi30k-lstm": (CASES["multi30k-lstm"], 150, MAIN),
     "multi30k-10m": (CASES["multi30k-10m"], 150, MAIN),
 }
