@@ -2,7 +2,7 @@
 
 It prints Markdown, and draws each table in the runs folder.
 
-iwslt14-lstm, chinese-lstm: every arm, on the paper's kind of network, at its last update.
+iwslt14-lstm, chinese-lstm: the paper's arms for that pair, on its kind of network, at their last update.
 multi30k-lstm, multi30k-10m: Twin-GAN against continued likelihood, from those models of quality.py, at the best
 checkpoint.
 """
@@ -44,13 +44,15 @@ ALL = {
     "A GLEU reward": Arm(f"--recipe {Path(__file__).with_name('gleu_reward.toml')}", stage="gleu"),
 }
 MAIN = {title: ALL[title]._replace(stage="") for title in ("Continued likelihood", "Twin-GAN")}
+_GERMAN_ONLY = "With teacher forcing", "With scheduled sampling", "With the published D_s"
+CHINESE = {title: arm._replace(seeds=1) for title, arm in ALL.items() if title not in _GERMAN_ONLY}
 LSTM = "--set network.kind=lstm"
 IWSLT14 = Case(
     f"--steps 3500 {LSTM}", corpus="iwslt14", scoring="--tokenised --lowercase", test=a_third_of_the_test_set
 )
 STUDIES = {
     "iwslt14-lstm": (IWSLT14, 120, ALL),
-    "chinese-lstm": (Case(f"--steps 1600 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, ALL),
+    "chinese-lstm": (Case(f"--steps 1600 {LSTM}", corpus="news-zh-en", languages=("zh", "en")), 120, CHINESE),
     "multi30k-lstm": (CASES["multi30k-lstm"], 150, MAIN),
     "multi30k-10m": (CASES["multi30k-10m"], 150, MAIN),
 }

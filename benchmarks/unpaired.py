@@ -24,7 +24,8 @@ SCALED_DOWN = {
     "optimizer.learning_rate": 0.001,
     "optimizer.warm_up": 100,
 }
-SMALL_CYCLEGN_PAPER = "--recipe cyclegn-paper" + settings(SCALED_DOWN | {"stages.masked.share": 0.75})
+HALF_FOR_PRETRAINING = {"stages.masked.share": 0.75}  # As much as the cycle's
+SMALL_CYCLEGN_PAPER = "--recipe cyclegn-paper" + settings(SCALED_DOWN | HALF_FOR_PRETRAINING)
 
 
 def all_pairs(given: Namespace, case: Case) -> list[object]:
