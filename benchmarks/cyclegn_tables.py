@@ -45,7 +45,7 @@ def stage_cases(given: Namespace) -> dict[str, Case]:
         "permuted": ("--recipe cyclegn", PERMUTED),
         "permuted-no-mining": (without(given, "cyclegn", ["mining"]), PERMUTED),
     }
-    return {row: Case(f"{recipe} {STEPS}", files, scoring=LOWER) for row, (recipe, files) in rows.items()}
+    return {row: Case(f"{recipe} --steps 1000", files, scoring=LOWER) for row, (recipe, files) in rows.items()}
 
 
 def without(given: Namespace, recipe: str, stages: Sequence[str], first_stage: str = "") -> str:
