@@ -13,10 +13,25 @@ from cases import Case, result_of, settings, unpaired
 from harness import journal, options
 from plots import draw_curves
 from tracking import true_bleus
-from unpaired import CASES, LOWER, NON_INTERSECTING, PERMUTED, SCALED_DOWN, SMALL_CYCLEGN_PAPER, ZH_EN, all_pairs
+from unpaired import CASES, LOWER, NON_INTERSECTING, PERMUTED, ZH_EN, all_pairs
 
 from tandem_mt.training.recipe import BUILT_IN
 
+SCALED_DOWN = {
+    "vocabulary.size": 6000,
+    "network.width": 128,
+    "network.feed_forward": 256,
+    "network.heads": 4,
+    "network.encoder_layers": 2,
+    "network.decoder_layers": 2,
+    # With unscaled embeddings, so small a network does not learn to rebuild a sentence in so few steps.
+    "network.scale_embeddings": "true",
+    "network.initial_deviation": 0.06,
+    "optimizer.learning_rate": 0.001,
+    "optimizer.warm_up": 100,
+}
+HALF_FOR_PRETRAINING = {"stages.masked.share": 0.75}  # As much as the cycle's
+SMALL_CYCLEGN_PAPER = "--recipe cyclegn-paper" + settings(SCALED_DOWN | HALF_FOR_PRETRAINING)
 ON_PAIRS = 'method = "likelihood"\ntwo_generators = true\nvalidations = 5'
 STEPS = "--steps 1400"
 CURVE = "--set stages.cycle.validations=5"

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from cases import Case, lines_of, main, part, settings, unpair, unpaired
+from cases import Case, lines_of, main, part, unpair, unpaired
 from harness import split, write_lines
 
 from tandem_mt.align.lexicon import clear_links
@@ -11,21 +11,6 @@ from tandem_mt.corpus.lines import read_lines, stream_pairs
 
 ZH_EN, LOWER = ("zh", "en"), "--lowercase"
 NON_INTERSECTING, PERMUTED = unpaired("non-intersecting"), unpaired("permuted")
-SCALED_DOWN = {
-    "vocabulary.size": 6000,
-    "network.width": 128,
-    "network.feed_forward": 256,
-    "network.heads": 4,
-    "network.encoder_layers": 2,
-    "network.decoder_layers": 2,
-    # With unscaled embeddings, so small a network does not learn to rebuild a sentence in so few steps.
-    "network.scale_embeddings": "true",
-    "network.initial_deviation": 0.06,
-    "optimizer.learning_rate": 0.001,
-    "optimizer.warm_up": 100,
-}
-HALF_FOR_PRETRAINING = {"stages.masked.share": 0.75}  # As much as the cycle's
-SMALL_CYCLEGN_PAPER = "--recipe cyclegn-paper" + settings(SCALED_DOWN | HALF_FOR_PRETRAINING)
 
 
 def all_pairs(given: Namespace, case: Case) -> list[object]:
@@ -78,8 +63,6 @@ CASES = {
     "task2": Case("--time 5m", independent_captions, scoring=LOWER),
     "zh-non-intersecting": Case("--time 5m", NON_INTERSECTING, "tatoeba-zh-en", ZH_EN, LOWER),
     "zh-200-words": Case("--time 5m", with_200_words, "tatoeba-zh-en", ZH_EN, LOWER),
-    "cyclegn-paper-permuted": Case(f"{SMALL_CYCLEGN_PAPER} --steps 1400", PERMUTED, scoring=LOWER),
-    "cyclegn-paper-non-intersecting": Case(f"{SMALL_CYCLEGN_PAPER} --steps 1400", NON_INTERSECTING, scoring=LOWER),
 }
 
 if __name__ == "__main__":
