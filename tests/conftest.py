@@ -47,6 +47,14 @@ def own_cache(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
+def on_cpu(monkeypatch):
+    """Hides any GPU, here and from the commands that a test starts."""
+    torch.cuda.is_available()  # CUDA reads the variable once, and later tests still want the GPU.
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+
+
+@pytest.fixture
 def tandem(monkeypatch, capfd):
     """Runs the command in this process, and gives its exit status, standard output and standard error."""
 

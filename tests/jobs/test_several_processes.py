@@ -12,6 +12,7 @@ from tiny import TEST_ENGLISH, TEST_GERMAN, accuracy, small_options
 
 from tandem_mt import Translator
 
+pytestmark = pytest.mark.usefixtures("on_cpu")
 TORCHRUN = [
     sys.executable,
     "-m",

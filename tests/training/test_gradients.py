@@ -18,7 +18,7 @@ def assert_same(found, expected):
     torch.testing.assert_close(found, expected, atol=1e-5, rtol=1e-4)
 
 
-def test_two_processes_get_the_gradients_of_one(tmp_path):
+def test_two_processes_get_the_gradients_of_one(tmp_path, on_cpu):
     script = Path(__file__).parents[1] / "split_batches.py"
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
     subprocess.run([*torchrun, "--nproc-per-node=2", script, tmp_path], check=True)
@@ -28,6 +28,15 @@ def test_two_processes_get_the_gradients_of_one(tmp_path):
             assert name != "twin" or {key.split(":")[0] for key in alone} == {"generator0", "d_s", "d_h"}
             for rank in (0, 1):
                 assert_same(torch.load(tmp_path / f"{name}-{rows}-{rank}"), alone)
+
+
+def test_more_processes_than_gpus_are_refused(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setenv("LOCAL_RANK", "1")
+    with pytest.raises(UserError, match="a GPU of its own, and this machine has 1"), Team.joined():
+        pass
 
 
 def fitting(most_rows):

@@ -31,7 +31,7 @@ class Team:
         # the process if they outlive Python.
         import_module("torch.distributed.nn")
         if torch.cuda.is_available():
-            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+            _take_own_gpu()
         distributed.init_process_group("cpu:gloo,cuda:nccl" if torch.cuda.is_available() else "gloo", timeout=_PATIENCE)
         team = cls(distributed.get_rank(), distributed.get_world_size())
         if not team.leads:
@@ -80,3 +80,13 @@ class Team:
         except RuntimeError as error:
             raise UserError("Another process of this run has stopped. Run the same command again to go on.") from error
         return values
+
+
+def _take_own_gpu() -> None:
+    own, gpus = int(os.environ.get("LOCAL_RANK", 0)), torch.cuda.device_count()
+    if own >= gpus:
+        raise UserError(
+            f"Each process needs a GPU of its own, and this machine has {gpus}. "
+            "Lower --nproc-per-node, or set CUDA_VISIBLE_DEVICES to nothing to train on the CPU."
+        )
+    torch.cuda.set_device(own)
