@@ -34,6 +34,13 @@ def test_the_dial_grows_with_the_budget_and_regularises_small_corpora():
     assert dialled(1e4, 600).vocabulary.size < dialled(1e7, 600).vocabulary.size
 
 
+def test_faster_training_does_not_buy_more_validation_than_python_can_score():
+    budget, asked = Budget(amount=60, unit="seconds"), checked(read_recipe("mle", {}))
+    gpu = Device(torch.device("cuda"), torch.bfloat16)
+    plan = Dial(1e6, 16, 100, gpu, asked).plan_validation(dialled(1e6, 60), budget)
+    assert plan.times * plan.sentences < 4000
+
+
 @given(st.integers(4, 10**10), st.integers(1, 10**7), st.sampled_from(list(BUILT_IN)))
 def test_the_dial_always_gives_a_valid_recipe_that_can_be_stored(pieces, seconds, name):
     recipe = dialled(pieces, seconds, name)

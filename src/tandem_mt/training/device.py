@@ -19,9 +19,13 @@ class Device:
     processes: int = 1
     matrix_rate: float | None = None  # Of one core, in operations a second, once it has been measured
 
+    @property
+    def is_gpu(self) -> bool:
+        return self.place.type == "cuda"
+
     def measured(self) -> "Device":
         """CPUs of one kind differ more than twofold. This takes about a tenth of a second."""
-        if self.place.type == "cuda":
+        if self.is_gpu:
             return self
         rows, weights = torch.ones(1024, 256, dtype=self.dtype), torch.ones(256, 768, dtype=self.dtype)
         threads = torch.get_num_threads()
@@ -32,13 +36,13 @@ class Device:
 
     def seconds_per_token(self, weights: float) -> float:
         """In training: six operations a weight at about half of the matrix rate, and the rest."""
-        if self.place.type == "cuda":
+        if self.is_gpu:
             return (6 * weights / 3e13 + 2e-6) / self.processes
         rate = self.matrix_rate or (3.5e11 if self.dtype == torch.bfloat16 else 1e11)
         return (6 * weights / (0.5 * rate) + 4.5e-5) / (torch.get_num_threads() * self.processes) ** 0.85
 
     def __str__(self) -> str:
-        name = torch.cuda.get_device_name() if self.place.type == "cuda" else f"{torch.get_num_threads()} CPU thread(s)"
+        name = torch.cuda.get_device_name() if self.is_gpu else f"{torch.get_num_threads()} CPU thread(s)"
         name = f"{self.processes} × {name}" if self.processes > 1 else name
         return f"{name} in {str(self.dtype).removeprefix('torch.')}"
 

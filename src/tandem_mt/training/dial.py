@@ -37,6 +37,7 @@ _BYTES_PER_PIECE = 4.4
 _MOST_WEIGHTS_PER_PIECE = 45  # Of the corpus
 _STUDENT_SHARE = 0.6  # Of the teacher's weights
 _VALIDATION_SHARE = 0.015
+_LEAST_VALIDATION_SECONDS = 3e-5  # For a piece, on any hardware: much of it is Python
 
 
 class ValidationPlan(NamedTuple):
@@ -95,8 +96,9 @@ class Dial:
         }
 
     def plan_validation(self, recipe: Recipe, budget: Budget) -> ValidationPlan:
-        """Translating and scoring a sentence costs about as much as training on it."""
-        affordable = _VALIDATION_SHARE * self._tokens(recipe.network, budget) / self.sentence
+        """Translating and scoring a sentence costs about as much as training on it, unless training is very fast."""
+        dearness = max(1.0, _LEAST_VALIDATION_SECONDS / self._seconds_per_token(recipe.network))
+        affordable = _VALIDATION_SHARE * self._tokens(recipe.network, budget) / self.sentence / dearness
         times = round(_within(2, affordable / 1100, 40))
         fewest = 150 if budget.unit == "seconds" else 1100
         return ValidationPlan(times, round(_within(fewest, 2 * affordable / times, 1100)))
@@ -129,7 +131,7 @@ class Dial:
         return self.device.seconds_per_token(_weights(network) + outputs) * sum(stage.share for stage in stages) / pace
 
     def _batch(self, tokens: float) -> int:
-        smallest, largest = (4000, 16_000) if self.device.place.type == "cuda" else (1000, 4000)
+        smallest, largest = (4000, 16_000) if self.device.is_gpu else (1000, 4000)
         size = _within(smallest, 0.85 * tokens**0.5, largest * self.device.processes)
         return int(round(min(size, max(200, self.pieces / 4)), -2))
 
